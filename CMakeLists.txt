@@ -1,0 +1,88 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpuqsim VERSION 1.0.0 LANGUAGES C)
+
+option(GPUQSIM_TESTS "Build the tests" OFF)
+option(GPUQSIM_STRICT "Treat warnings as errors" OFF)
+set(GPUQSIM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# No NDEBUG: the assertions are cheap, and a stop is better than a wrong number.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+# Fused multiply-add would make results depend on the processor.
+add_compile_options(-ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE GPUQSIM_VERSION="${PROJECT_VERSION}")
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
+    -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $<$<BOOL:${GPUQSIM_STRICT}>:-Werror>)
+if(GPUQSIM_SANITIZE)
+  add_compile_options(-fsanitize=${GPUQSIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${GPUQSIM_SANITIZE})
+endif()
+
+find_package(PkgConfig REQUIRED)
+foreach(package glib-2.0 gsl hwloc jansson sqlite3 yaml-0.1 zlib)
+  pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
+endforeach()
+find_library(csv_library csv REQUIRED)
+
+# Makes a folder a library. It sees only its own headers and those of the layers that it USES, directly or not, so an
+# include that goes against the flow of data does not compile.
+function(layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;LIBRARIES")
+  get_filename_component(name ${folder} NAME)
+  set(view ${CMAKE_BINARY_DIR}/include/${name})
+  get_filename_component(parent ${view}/${folder} DIRECTORY)
+  file(MAKE_DIRECTORY ${parent})
+  file(CREATE_LINK ${CMAKE_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c ${folder}/*.h)
+  add_library(${name} STATIC ${sources})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${name} PUBLIC ${view})
+  target_compile_options(${name} PRIVATE ${warnings})
+  target_link_libraries(${name} PUBLIC ${arg_USES} ${arg_LIBRARIES})
+endfunction()
+
+# Compiles a file into a layer, as `const char SYMBOL[]`.
+function(embed target symbol path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} hex HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
+  file(CONFIGURE OUTPUT embedded/${symbol}.c CONTENT "const char ${symbol}[] = {${bytes}0};\n")
+  target_sources(${target} PRIVATE ${CMAKE_BINARY_DIR}/embedded/${symbol}.c)
+endfunction()
+
+layer(core/base LIBRARIES PkgConfig::glib-2.0 m)
+layer(core/text USES base LIBRARIES PkgConfig::yaml-0.1 PkgConfig::zlib ${csv_library})
+layer(core/model USES base)
+layer(core/lsf USES model)
+layer(core/alloc USES lsf)
+layer(core/sched USES alloc)
+layer(topologies USES model text LIBRARIES PkgConfig::hwloc)
+layer(workloads USES lsf text LIBRARIES PkgConfig::gsl)
+layer(sim/scenario USES topologies workloads)
+layer(sim/bind USES lsf)
+layer(sim/engine USES sched)
+layer(sim/observe USES engine LIBRARIES PkgConfig::jansson)
+layer(sim/store USES observe LIBRARIES PkgConfig::sqlite3)
+layer(sim/study USES scenario bind store)
+layer(sim/output USES study)
+layer(sim/cli USES output)
+
+# Each sim/cli/cmd_NAME.c defines `const Command command_NAME`; this lists them for sim/cli/commands.c.
+file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/sim/cli sim/cli/cmd_*.c)
+string(REGEX REPLACE "cmd_([a-z_]+)\\.c;?" "COMMAND(\\1)\n" commands "${commands}")
+file(CONFIGURE OUTPUT include/cli/command_list.h CONTENT "${commands}")
+
+add_executable(gpuqsim sim/main.c)
+target_compile_options(gpuqsim PRIVATE ${warnings})
+target_link_libraries(gpuqsim PRIVATE cli)
+
+if(GPUQSIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

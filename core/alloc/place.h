@@ -1,0 +1,2 @@
+/* The one placer. */
+#pragma once

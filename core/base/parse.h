@@ -1,0 +1,48 @@
+/* Numbers, durations, sizes and dates from text, and back. Nothing here depends on the locale or the time
+ * zone. A parser takes the whole text, already trimmed, and returns false if it is anything else or is out of
+ * range. */
+#pragma once
+
+#include "core/base/units.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* "4", "+4", "-4", "4.0" or "1e3". */
+bool parse_integer(const char *text, int64_t *value);
+
+/* A finite decimal number. */
+bool parse_number(const char *text, double *value);
+
+/* A decimal number in thousandths, rounded to the nearest. */
+bool parse_milli(const char *text, int64_t *value);
+
+/* Seconds, "90m", "1h30m", "2d" or "[D-]HH:MM:SS"; from 0 to TIME_MAX. */
+bool parse_duration(const char *text, Time *value);
+
+/* A size in MiB, rounded up: "40G", "40GB", "10.7GiB", or a bare number of units of `bare_kib` KiB. */
+bool parse_size(const char *text, int64_t bare_kib, Amount *mib);
+
+/* A date that can be read only one way, with or without a time and a zone, as milliseconds since 1970. With
+ * no zone it is taken as UTC. */
+bool parse_date(const char *text, Time *epoch);
+
+/* Short text that is returned by value: printf("%s", format_span(wait).text). */
+typedef struct {
+    char text[48];
+} Text;
+
+/* Exact seconds: "60", "60.5". */
+Text format_seconds(Time time);
+
+/* For people, to two units: "1h 12m", "45s", "3d 4h". */
+Text format_span(Time span);
+
+/* For people: "80 GiB", "512 MiB". */
+Text format_size(Amount mib);
+
+/* For people: "23,859". */
+Text format_count(int64_t count);
+
+/* "2026-03-04T05:06:07", with milliseconds if there are any. */
+Text format_date(Time epoch);

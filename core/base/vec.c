@@ -1,0 +1,35 @@
+#include "core/base/vec.h"
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
+static void *prefer_huge_pages(void *block, size_t size) {
+    if (size >= (size_t)2 * HUGE_PAGE) {
+        /* Advice for the whole mapping: were it split in two, realloc could no longer move it without a copy.
+         */
+        const uintptr_t lead = (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - lead, malloc_usable_size(block) + lead, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
+void *vec_grow(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size) {
+    *capacity = MAX(wanted, *capacity * 2);
+    return prefer_huge_pages(g_realloc_n(items, *capacity, item_size), *capacity * item_size);
+}
+
+void *big_array_new(size_t count, size_t item_size) {
+    return prefer_huge_pages(g_malloc0_n(MAX(count, 1), item_size), count * item_size);
+}
+
+void id_list_remove(IdList *list, uint32_t id) {
+    uint32_t at = 0;
+    while (list->items[at] != id)
+        at++;
+    list->items[at] = list->items[--list->count];
+}

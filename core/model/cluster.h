@@ -1,0 +1,137 @@
+/* The hardware of a scenario. Every host that can ever exist is here from the start. Nothing changes during a
+ * run. */
+#pragma once
+
+#include "core/model/host_type.h"
+#include "core/model/window.h"
+
+typedef uint32_t HostId; /* an index into Cluster.hosts, which is the scenario's order */
+
+#define NO_ID UINT32_MAX
+
+/* A resource is an index into Cluster.resources. The named consumables follow these two. */
+enum {
+    RESOURCE_CPU,
+    RESOURCE_MEM,
+    RESOURCE_NAMED,
+};
+
+typedef struct {
+    const char *name; /* "slots", "mem", or a consumable's own */
+    bool shared;      /* the cluster has one stock of it, and hosts have none */
+    Amount stock;     /* if shared */
+} Resource;
+
+typedef struct {
+    const char *name;
+    const char *value; /* NULL for a Boolean label */
+} Label;
+
+typedef enum {
+    SERVES_CONTAINERS,
+    SERVES_PASSTHROUGH,
+    SERVES_VGPUS,
+} GpuWorkload;
+
+typedef enum {
+    MIG_OFF,
+    MIG_DYNAMIC,
+    MIG_STATIC,
+} MigMode;
+
+/* An instance of a static layout. */
+typedef struct {
+    uint8_t compute;
+    uint8_t slices; /* a mask of the memory slices that it lies on */
+} MigInstance;
+
+typedef struct {
+    uint32_t max; /* 0 if the pool is not elastic */
+    Time boot, idle, after;
+} Elastic;
+
+/* The machines that a dedicated pool's static instances run on. They are what is billed and what fails. */
+typedef struct {
+    uint32_t count; /* 0 if the pool is not dedicated */
+    const char *profile;
+    const char *const *names;
+    double price; /* for each dedicated host and hour; NAN if it is not known */
+} Dedicated;
+
+typedef struct {
+    const char *name;
+    HostId first; /* its hosts are first .. first + count - 1: static ones, then those added later, then
+                     elastic ones */
+    uint32_t count;
+    GpuWorkload serves;
+    MigMode mig;
+    uint32_t mig_instance_count; /* the layout of every GPU, under MIG_STATIC; by size, then position */
+    MigInstance mig_instances[8];
+    bool cloud;   /* its hosts are cloud instances */
+    double price; /* for each host and hour, a purchase included; NAN if it is not known */
+    Elastic elastic;
+    Dedicated dedicated;
+} Pool;
+
+typedef struct {
+    const char *name;
+    uint32_t pool;
+    uint32_t type;          /* an index into Cluster.types */
+    const Amount *capacity; /* by resource; 0 for shared ones. With no slots the host is closed */
+    const Label *labels;
+    uint32_t label_count;
+    uint32_t dedicated; /* which of its pool's dedicated hosts it runs on, or NO_ID */
+    bool elastic;       /* it exists only on demand */
+    bool affinity;      /* it takes jobs with affinity[] */
+    Time joins;         /* when an event adds it; 0 for the others */
+    const Window *window;
+} Host;
+
+typedef enum {
+    EVENT_DOWN,
+    EVENT_STOCKOUT,
+} ClusterEventKind;
+
+typedef struct {
+    ClusterEventKind kind;
+    Time from, to;         /* `to` may be NEVER */
+    const uint64_t *hosts; /* EVENT_DOWN: a bitset */
+    uint32_t pool;         /* EVENT_STOCKOUT */
+} ClusterEvent;
+
+/* A name that stands for hosts: a pool, a host group or a dedicated host. */
+typedef struct {
+    const char *name;
+    const uint64_t *hosts; /* a bitset */
+} HostGroup;
+
+typedef struct {
+    const HostType *types; /* no two are equal */
+    const Pool *pools;
+    const Host *hosts;
+    const Resource *resources;
+    const ClusterEvent *events;
+    const HostGroup *groups;
+    uint32_t type_count, pool_count, host_count, resource_count, event_count, group_count;
+    GHashTable *host_ids; /* name -> HostId + 1 */
+    double failures_per_1000_host_days;
+    Time repair;
+} Cluster;
+
+static inline const HostType *cluster_host_type(const Cluster *cluster, HostId host) {
+    return &cluster->types[cluster->hosts[host].type];
+}
+
+/* The label of that name, or NULL. */
+const Label *host_label(const Host *host, const char *name);
+
+/* The resource of that name, or NO_ID. */
+uint32_t cluster_resource(const Cluster *cluster, const char *name);
+
+/* Adds to a bitset the hosts that a word names: "all", a host, a group, a range such as "h[01-16]" or a
+ * pattern with
+ * "*". Returns false if it names none. */
+bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *hosts);
+
+/* Appends the names of "h[01-03]" or "a[1,3]b[1:2]" to an array of owned strings. The error has no place. */
+bool host_range_expand(const char *pattern, GPtrArray *names, GError **error);

@@ -1,0 +1,60 @@
+/* What is known of GPU models: their names, sizes and generations, and how they divide into MIG instances and
+ * vGPUs. */
+#pragma once
+
+#include "core/base/units.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    VENDOR_NVIDIA,
+    VENDOR_AMD,
+    VENDOR_OTHER,
+} GpuVendor;
+
+/* One size of MIG instance. It takes a run of the GPU's memory slices. */
+typedef struct {
+    uint8_t compute; /* compute slices: the N of mig=N and of Ng.40gb */
+    uint8_t width;   /* memory slices */
+    uint8_t starts;  /* bit s is set if the run may start at slice s */
+} MigProfile;
+
+typedef struct {
+    uint8_t compute, width; /* of the whole GPU: 7 and 8, or 4 and 4 on an A30 */
+    uint8_t profile_count;
+    MigProfile profiles[8]; /* by compute slices, then width */
+} MigTable;
+
+enum {
+    GPU_NAME_BYTES = 96
+};
+
+/* One GPU of a host type. */
+typedef struct {
+    char model[GPU_NAME_BYTES]; /* the driver's name, such as "NVIDIA H100 80GB HBM3" */
+    Amount mem_mib;             /* 0 if it is not known */
+    const MigTable *mig;        /* NULL if it has no MIG */
+    GpuVendor vendor;
+    int32_t capability; /* compute capability times ten; 0 if there is none or it is not known */
+    int32_t socket;
+} Gpu;
+
+/* A GPU on socket 0, from a short name ("H100") or a driver's name. Returns false if the model is not a known
+ * one; the name is then kept as given. */
+bool gpu_from_name(const char *name, Gpu *gpu);
+
+/* Whether `wanted` is a run of whole words of `model`, in any letter case and with or without the separators.
+ */
+bool gpu_model_matches(const char *model, const char *wanted);
+
+/* How many MPS clients it takes. */
+int32_t gpu_mps_clients(const Gpu *gpu);
+
+/* The smallest profile with that many compute slices, or NULL. */
+const MigProfile *gpu_mig_by_size(const Gpu *gpu, int32_t compute);
+
+/* The profile with a name such as "3g.40gb", or NULL. */
+const MigProfile *gpu_mig_by_name(const Gpu *gpu, const char *name);
+
+/* How many vGPUs of a profile such as "H100XM-20C" it holds; 0 if the profile is not one of this model's. */
+int32_t gpu_vgpu_count(const Gpu *gpu, const char *profile);

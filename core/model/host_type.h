@@ -1,0 +1,20 @@
+/* A kind of machine: its processors, memory, GPUs and the links between them. A plain value. */
+#pragma once
+
+#include "core/model/gpu.h"
+
+typedef struct {
+    char name[128];
+    int32_t sockets, cores_per_socket, threads_per_core;
+    Amount mem_mib; /* or UNLIMITED */
+    int32_t gpu_count;
+    Gpu gpus[MAX_HOST_GPUS];
+    uint8_t links[MAX_HOST_GPUS]
+                 [MAX_HOST_GPUS]; /* NVLinks or xGMI links between each pair; 0 on the diagonal */
+} HostType;
+
+/* Whether two descriptions are equal in all but name. */
+bool host_type_equal(const HostType *a, const HostType *b);
+
+/* Whether the GPUs of a mask are connected by links among themselves, directly or not. One GPU always is. */
+bool host_type_connects(const HostType *type, uint32_t gpus);

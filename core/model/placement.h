@@ -1,0 +1,51 @@
+/* What a running job holds, and what a host shows of its load. */
+#pragma once
+
+#include "core/base/vec.h"
+#include "core/model/shape.h"
+
+/* The tasks of one chunk on one host. */
+typedef struct {
+    const Chunk *chunk;
+    HostId host;
+    int32_t tasks;
+    uint32_t gpus; /* a mask */
+    bool first;    /* it is the chunk's first, and so holds what is claimed per job */
+    Amount cpu, mem;
+    Amount gpu_amount; /* what it holds of its GPUs in all; a GPU that jobs take turns on counts whole */
+    uint8_t
+        slices[MAX_HOST_GPUS];   /* USE_MIG: by GPU, a mask of the memory slices that its instances lie on */
+    uint16_t cores[MAX_SOCKETS]; /* affinity[]: by socket, how many cores are bound */
+} Part;
+
+/* In the order in which the hosts were chosen. Two parts are on one host only if a compound's terms meet
+ * there. */
+typedef VEC(Part) Placement;
+
+/* How much of a claim's resource a part holds. */
+Amount part_claim(const Part *part, const Claim *claim);
+
+/* One GPU, as jobs have left it. */
+typedef struct {
+    uint32_t key;     /* what a newcomer must match: the MPS key, or the size of vGPU. Under USE_SHARED, 0 */
+    int32_t held;     /* how much of it is allocated, in GPU_WHOLEths */
+    int32_t gmem_mib; /* reserved */
+    int32_t jobs;
+    int32_t clients; /* of MPS */
+    int32_t util;    /* its jobs' gpu_util added up, in thousandths */
+    uint8_t use;     /* a GpuUse */
+    uint8_t slices;  /* a mask of the MIG memory slices in use */
+    uint8_t width;   /* how many GPUs of this host its latest job took */
+    bool exclusive_process;
+} GpuLoad;
+
+/* A host as select[], order[] and LSF's views see it. It points into the live state. */
+typedef struct {
+    const Cluster *cluster;
+    HostId host;
+    const Amount *free;        /* by resource */
+    const Amount *shared_free; /* by resource, for those that the cluster shares */
+    const GpuLoad *gpus;
+    int32_t jobs;
+    bool exclusive; /* a -x job has it */
+} HostLoad;

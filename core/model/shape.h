@@ -1,0 +1,121 @@
+/* A shape is a request resolved under one scenario. Plain and LSF requests compile to the same thing:
+ * alternatives, each of chunks, each of tasks that are all alike. The placer knows nothing else of a job.
+ * Equal shapes are stored once. */
+#pragma once
+
+#include "core/model/cluster.h"
+
+/* A set of hosts. Equal sets are stored once. Hosts that belong to the same pool and the same sets form a
+ * cell, so that totals over a set are sums over a few cells. */
+typedef struct {
+    const uint64_t *bits;
+    HostId first, end; /* every member is in first .. end - 1 */
+    const uint32_t *cells;
+    uint32_t cell_count;
+} HostSet;
+
+/* How much of a claim's amount one host gives. */
+typedef enum {
+    CLAIM_PER_HOST, /* all of it */
+    CLAIM_PER_TASK, /* all of it for each task there */
+    CLAIM_PER_JOB,  /* all of it on the chunk's first host, and none on the others */
+    CLAIM_BY_TASKS, /* its part of the chunk's tasks, rounded up */
+    CLAIM_BY_GPUS,  /* its part of the alternative's GPUs, rounded down; what is over goes one each to the
+                       first hosts */
+} ClaimRule;
+
+/* In place of a claim's amount: each job's own `mem`. It keeps jobs that differ only in memory in one shape.
+ */
+#define OWN_MEM INT64_C(-1)
+
+typedef struct {
+    uint32_t resource;
+    ClaimRule rule;
+    Amount amount;
+} Claim;
+
+/* What a GPU is being used for. It serves one kind at a time. */
+typedef enum {
+    USE_IDLE,
+    USE_EXCLUSIVE, /* j_exclusive=yes */
+    USE_MPS,       /* j_exclusive=yes, on a shared daemon */
+    USE_SHARED,    /* j_exclusive=no, with or without a daemon */
+    USE_FRACTION,  /* shares of a GPU */
+    USE_MIG,
+    USE_VGPU,
+    USE_KINDS,
+} GpuUse;
+
+typedef enum {
+    MPS_NONE,
+    MPS_PER_HOST,
+    MPS_PER_SOCKET,
+    MPS_PER_GPU,
+} MpsScope;
+
+/* gtile='!': evenly over the host's sockets. */
+enum {
+    TILE_EVENLY = -1
+};
+
+typedef struct {
+    GpuUse use;              /* USE_IDLE if the chunk takes no GPUs */
+    int32_t count;           /* GPUs or MIG instances; 1 for a share or a vGPU */
+    ClaimRule rule;          /* per host, task or job */
+    const uint32_t *allowed; /* by host type: a mask of the GPUs with the right model, vendor and memory */
+    Amount gmem_mib;         /* reserved on each GPU */
+    Amount portion;          /* of a GPU, for a share or a vGPU */
+    int32_t vgpus;           /* how many vGPUs of this size a GPU holds */
+    int32_t mig_compute;     /* the size of each MIG instance */
+    int32_t tile;            /* gtile: GPUs on each socket, TILE_EVENLY, or 0 */
+    bool linked;             /* glink=yes */
+    bool joiner;             /* it prefers GPUs that have jobs on them */
+    bool exclusive_process;  /* the compute mode */
+    bool near_cores;         /* aff=yes with affinity[] */
+    MpsScope mps;
+    bool mps_shared;
+} GpuNeed;
+
+typedef enum {
+    SPAN_ANY,   /* one host if one has room, else each host with as many as it can hold */
+    SPAN_ONE,   /* span[hosts=1] */
+    SPAN_TILE,  /* `span_size` on each host, and any rest on one more */
+    SPAN_BLOCK, /* each host with as many blocks of `span_size` as it can hold; the last block may be short */
+    SPAN_STRIPE, /* evenly over as many hosts as can take one, at most `span_size` on each */
+} Span;
+
+typedef struct {
+    const HostSet *hosts;
+    int32_t min_tasks, max_tasks;
+    Span span;
+    int32_t span_size;
+    const Claim *claims; /* at most one for each resource; the first is for RESOURCE_CPU */
+    uint32_t claim_count;
+    GpuNeed gpu;
+    int32_t threads_per_task, cores_per_task, sockets_per_task; /* affinity[]: at most one is not 0 */
+    const struct Select
+        *select; /* what is left of select[] once `hosts` has settled the fixed terms, or NULL */
+    const struct HostOrder *order; /* order[], or NULL */
+    const int32_t *preference;     /* by host: the n of -m host+n; or NULL */
+} Chunk;
+
+typedef struct {
+    const Chunk *chunks; /* placed in this order */
+    uint32_t chunk_count;
+    bool apart; /* no host may take two of its chunks, as for a plain request; a compound's terms may meet */
+    /* Alternatives are in order of rank, and the lowest rank that fits is taken. Among equals, such as host
+     * types that need as many hosts or the values of same[], it is the one whose first host comes first in
+     * placement order. */
+    uint32_t rank;
+} Alternative;
+
+typedef struct {
+    uint32_t id; /* its index in Model.shapes */
+    const Alternative *alternatives;
+    uint32_t alternative_count;
+    const HostSet *hosts; /* all that it may use, whether or not it could ever fit there */
+    Amount least_gpus;    /* the least that it can start with; 0 if it is no GPU job */
+    Amount least_cpu;
+    bool exclusive;       /* bsub -x */
+    uint32_t reservation; /* bsub -U: an index into Scenario.reservations, or NO_ID */
+} Shape;

@@ -1,0 +1,5 @@
+#include "sim/cli/command.h"
+
+int main(void) {
+    return STATUS_FAULT;
+}

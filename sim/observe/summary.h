@@ -1,0 +1,24 @@
+/* The figures of one run. The summary is the JSON object that `run --json` prints, so the terminal, the
+ * database, the report and the studies all read the same numbers by the same dotted paths. */
+#pragma once
+
+#include "sim/engine/engine.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+/* Keeps running totals as the engine goes. */
+typedef struct Metrics Metrics;
+
+Metrics *metrics_new(const Model *model);
+void metrics_free(Metrics *metrics);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Metrics, metrics_free)
+
+Observer metrics_observer(Metrics *metrics);
+
+/* Once the engine has run. It has the warnings of the workload, the scenario, the model and the engine. */
+json_t *summary_make(const Metrics *metrics, const Engine *engine);
+
+/* The value at a dotted path, such as "wait_s.p95" or "by_user.j.doe.jobs"; NULL if there is none. */
+json_t *summary_get(const json_t *summary, const char *path);

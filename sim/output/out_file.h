@@ -1,0 +1,19 @@
+/* A file that is written whole or not at all: a failed or interrupted write leaves what was there. */
+#pragma once
+
+#include "core/base/error.h"
+
+#include <stdio.h>
+
+typedef struct OutFile OutFile;
+
+/* Open it before the work, so that a bad path fails early. "-" is standard output. */
+OutFile *out_file_open(const char *path, GError **error);
+FILE *out_file_stream(const OutFile *file);
+
+/* Checks every write and puts the file in its place. */
+bool out_file_commit(OutFile *file, GError **error);
+
+/* Throws away what was not committed. */
+void out_file_free(OutFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutFile, out_file_free)

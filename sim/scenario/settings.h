@@ -1,0 +1,44 @@
+/* A scenario as a tree: defaults, an LSF directory, the YAML file and the command line, laid over each other
+ * in that order and checked against one table of keys. */
+#pragma once
+
+#include "core/model/scenario.h"
+#include "core/model/workload.h"
+#include "core/text/tree.h"
+
+/* What the command line said. Any field may be NULL; lists end with NULL. */
+typedef struct {
+    const char *path;
+    const char *text; /* YAML in place of a file, as for the demo; `path` then only names it */
+    const char *const *traces;
+    const char *hosts;
+    const char *lsf;
+    const char *const *sets; /* KEY=VALUE */
+    const char *seed;
+} SettingsInput;
+
+typedef struct Settings Settings;
+
+/* A workload and a cluster may still be missing: what needs them says so. */
+Settings *settings_load(const SettingsInput *input, GError **error);
+
+/* A copy with more KEY=VALUE assignments, checked as --set is. `flag` names their source in messages. */
+Settings *settings_with(const Settings *settings, const char *const *sets, const char *flag, GError **error);
+
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+/* The effective scenario, with defaults filled in and paths resolved. As YAML it runs to the same result. */
+const Node *settings_tree(const Settings *settings);
+
+uint64_t settings_seed(const Settings *settings);
+
+/* A key of lsf.conf, such as LSB_BJOBS_FORMAT, or NULL. */
+const char *settings_lsf_conf(const Settings *settings, const char *key);
+
+/* The paths of every file that a run reads, traces included, ending with NULL. Free it with g_strfreev. */
+char **settings_input_paths(const Settings *settings);
+
+/* The workload gives the origin of dates, and the size of the machine for an SWF trace with no cluster. Safe
+ * to call from several threads. */
+Scenario *scenario_build(const Settings *settings, const Workload *workload, GError **error);

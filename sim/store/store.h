@@ -1,0 +1,2 @@
+/* The database of results. */
+#pragma once

@@ -1,0 +1,32 @@
+/* One run, from settings to a summary. Every command that simulates goes through here. */
+#pragma once
+
+#include "sim/observe/summary.h"
+#include "sim/scenario/settings.h"
+
+/* The workload that the settings name, before `scale`. Load it once for any number of trials. */
+Workload *trial_load_workload(const Settings *settings, bool every_row, GError **error);
+
+typedef struct {
+    /* Replication 0 has the scenario's own seed, and the others seeds derived from it. A generated workload
+     * is drawn anew for each. */
+    uint32_t replication;
+    bool jitter; /* move a recorded trace's arrivals by up to a second */
+} TrialDraws;
+
+typedef struct {
+    Workload *own_workload; /* if the shared one had to be drawn anew, scaled or jittered */
+    Scenario *scenario;
+    Model *model;
+    Engine *engine; /* these two are set by trial_run */
+    json_t *summary;
+} Trial;
+
+/* Builds the scenario and binds the workload, so that observers can be made. Safe to call from several
+ * threads. */
+Trial *trial_new(const Settings *settings, const Workload *workload, TrialDraws draws, GError **error);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* Runs it once, with the metrics and these observers listening. */
+void trial_run(Trial *trial, const Observer *observers, uint32_t observer_count);

@@ -1,0 +1,17 @@
+/* From a scenario's `workload` section to jobs: trace files of every format, inline jobs and the generator.
+ */
+#pragma once
+
+#include "core/model/workload.h"
+#include "core/text/tree.h"
+
+/* `section` is the `workload` mapping, with its paths resolved; `scale` and `initial` are not read here. The
+ * contents of `jobs`, `generate`, `columns`, `defaults` and `ignore` are checked here. `seed` is for the
+ * generator. With `every_row`, rows that have a request but no times are jobs too, as `fill` needs. */
+Workload *workload_load(const Node *section, uint64_t seed, bool every_row, GError **error);
+
+/* A copy with `factor` times the work over the same period. */
+Workload *workload_scaled(const Workload *workload, double factor, uint64_t seed, GError **error);
+
+/* A copy in which each arrival is moved by up to a second either way. */
+Workload *workload_jittered(const Workload *workload, uint64_t seed);
