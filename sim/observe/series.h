@@ -1,0 +1,16 @@
+/* What the report draws beyond a run's summary: the measured window in bins of time, filled as the run goes,
+ * and the distribution of waits. Its size does not grow with the trace or the cluster. */
+#pragma once
+
+#include "sim/observe/summary.h"
+
+typedef struct Series Series;
+
+Series *series_new(const Model *model);
+void series_free(Series *series);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Series, series_free)
+
+Observer series_observer(Series *series);
+
+/* Once the engine has run. Databases keep this object, so its keys (docs/report.md) may only be added to. */
+json_t *series_json(Series *series, const Engine *engine, const json_t *summary);
