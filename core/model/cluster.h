@@ -9,6 +9,10 @@ typedef uint32_t HostId; /* an index into Cluster.hosts, which is the scenario's
 
 #define NO_ID UINT32_MAX
 
+enum {
+    MAX_NAME_BYTES = 255 /* of a host, pool or group, and of a range */
+};
+
 /* A resource is an index into Cluster.resources. The named consumables follow these two. */
 enum {
     RESOURCE_CPU,
@@ -122,6 +126,11 @@ static inline const HostType *cluster_host_type(const Cluster *cluster, HostId h
     return &cluster->types[cluster->hosts[host].type];
 }
 
+/* The host of that name, or NO_ID. */
+static inline HostId cluster_host(const Cluster *cluster, const char *name) {
+    return GPOINTER_TO_UINT(g_hash_table_lookup(cluster->host_ids, name)) - 1;
+}
+
 /* The label of that name, or NULL. */
 const Label *host_label(const Host *host, const char *name);
 
@@ -129,9 +138,9 @@ const Label *host_label(const Host *host, const char *name);
 uint32_t cluster_resource(const Cluster *cluster, const char *name);
 
 /* Adds to a bitset the hosts that a word names: "all", a host, a group, a range such as "h[01-16]" or a
- * pattern with
- * "*". Returns false if it names none. */
+ * pattern with "*". Returns false if it names none; "all" and a group count even if they are empty. */
 bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *hosts);
 
-/* Appends the names of "h[01-03]" or "a[1,3]b[1:2]" to an array of owned strings. The error has no place. */
+/* Appends the names of "h[01-03]" or "a[1,3]b[1:2]" to an array of owned strings, which may not pass
+ * MAX_HOSTS in all. The error has no place. */
 bool host_range_expand(const char *pattern, GPtrArray *names, GError **error);

@@ -17,6 +17,7 @@ typedef struct Node {
     char *text;          /* of a scalar; NULL for YAML's null */
     struct Node **items; /* of a list or mapping, in the document's order */
     uint32_t count;
+    GHashTable *index; /* private: of a large mapping, key -> place in `items` plus one */
 } Node;
 
 Node *node_new(NodeKind kind, Where where);
@@ -29,13 +30,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)
 Node *node_append(Node *list, Node *child);
 Node *node_put(Node *map, const char *key, Node *child);
 
+/* Frees the child with that key, if there is one. */
+void node_remove(Node *map, const char *key);
+
+/* Whether it is NULL, or YAML's null. */
+static inline bool node_is_null(const Node *node) {
+    return !node || (node->kind == NODE_SCALAR && !node->text);
+}
+
 /* NULL if `map` is NULL, is no mapping or lacks the key. */
 Node *node_get(const Node *map, const char *key);
 
 /* The text of a scalar child, or NULL. */
 const char *node_text(const Node *map, const char *key);
 
-/* One YAML document. Repeated keys, and nesting or aliases past the limits, are errors. */
+/* One YAML document, with its aliases and merge keys expanded; an empty one is null. Repeated keys, and a
+ * size or nesting past the limits, are errors. */
 Node *yaml_read_file(const char *path, GError **error);
 Node *yaml_read_text(const char *text, const char *name, GError **error);
 
