@@ -43,6 +43,15 @@ typedef struct {
  * one; the name is then kept as given. */
 bool gpu_from_name(const char *name, Gpu *gpu);
 
+/* The driver's name of a known model with that PCI vendor and device number, or NULL. */
+const char *gpu_name_by_pci(uint32_t vendor, uint32_t device);
+
+/* Sets its memory. A model that is also sold with that much, such as the A100, becomes that variant. */
+void gpu_resize(Gpu *gpu, Amount mem_mib);
+
+/* How many NVLinks it has; 0 if it has none or is not a known model. */
+int32_t gpu_link_count(const Gpu *gpu);
+
 /* Whether `wanted` is a run of whole words of `model`, in any letter case and with or without the separators.
  */
 bool gpu_model_matches(const char *model, const char *wanted);

@@ -18,3 +18,6 @@ bool host_type_equal(const HostType *a, const HostType *b);
 
 /* Whether the GPUs of a mask are connected by links among themselves, directly or not. One GPU always is. */
 bool host_type_connects(const HostType *type, uint32_t gpus);
+
+/* Whether the links between two GPUs depend only on whether they share a socket. */
+bool host_type_links_alike(const HostType *type);
