@@ -1,5 +1,7 @@
-#include "sim/cli/command.h"
+#include "core/base/interrupt.h"
+#include "sim/cli/commands.h"
 
-int main(void) {
-    return STATUS_FAULT;
+int main(int count, char **words) {
+    interrupt_install();
+    return (int)commands_run((const char *const *)words + (count > 0));
 }

@@ -51,6 +51,16 @@ int args_operand_count(const Args *args);
 bool args_integer(const Args *args, const char *flag, int64_t least, int64_t most, int64_t *value,
                   GError **error);
 
+/* Refuses an output that is one of these files, a list that ends with NULL. Operands and VALUE_INPUT flags
+ * are checked before the command runs. */
+bool args_protect(const Args *args, const char *const *inputs, GError **error);
+
+/* Whether an output file goes to standard output, which then has no room for a summary. */
+bool args_stdout_taken(const Args *args);
+
+/* What the scenario flags say. It points into `args`. */
+SettingsInput args_settings_input(const Args *args, const char *path);
+
 /* The settings from a scenario file, which may be NULL, and the scenario flags. Refuses an output that is one
  * of the files that they read. */
 Settings *args_settings(const Args *args, const char *path, GError **error);

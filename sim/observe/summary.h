@@ -3,10 +3,10 @@
 #pragma once
 
 #include "sim/engine/engine.h"
+#include "sim/observe/json.h"
 
-#include <jansson.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+/* The window, as far as it is known before the run: `to` is NEVER if it closes at the last end. */
+void metrics_window(const Model *model, Time *from, Time *to);
 
 /* Keeps running totals as the engine goes. */
 typedef struct Metrics Metrics;
@@ -22,3 +22,6 @@ json_t *summary_make(const Metrics *metrics, const Engine *engine);
 
 /* The value at a dotted path, such as "wait_s.p95" or "by_user.j.doe.jobs"; NULL if there is none. */
 json_t *summary_get(const json_t *summary, const char *path);
+
+/* The number there; NAN if there is none, or it is null. */
+double summary_figure(const json_t *summary, const char *path);

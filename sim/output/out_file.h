@@ -11,6 +11,15 @@ typedef struct OutFile OutFile;
 OutFile *out_file_open(const char *path, GError **error);
 FILE *out_file_stream(const OutFile *file);
 
+/* Whether the path is "-", or another name for standard output. */
+bool out_file_is_stdout(const char *path);
+
+/* Whether writing to `output` would replace the file `other`, which need not exist yet. */
+bool out_file_would_replace(const char *output, const char *other);
+
+/* Fails if anything written to the stream did not arrive. `name` is for the message. */
+bool out_stream_flush(FILE *stream, const char *name, GError **error);
+
 /* Checks every write and puts the file in its place. */
 bool out_file_commit(OutFile *file, GError **error);
 

@@ -9,6 +9,17 @@ void print_json(const json_t *value);
 /* printf to standard output, with every control character but the line break made visible. */
 void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* A copy of users' text that is safe within one line: control characters, the line break too, and bytes that
+ * are not UTF-8 are spelled out. Free it with g_free. */
+char *text_visible(const char *text);
+
+/* Prints words, made visible, in lines of at most `width` columns. The first line goes on from column
+ * `indent`, and the others are indented that far. */
+void print_wrapped(const char *text, int indent, int width);
+
+/* On standard error, after "gpuqsim: ". */
+void print_error(const char *message);
+
 /* Each on a line of standard error, after "warning: ". The second takes a summary's `warnings`. */
 void print_warnings(const Warnings *warnings);
 void print_warning_list(const json_t *warnings);

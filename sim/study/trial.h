@@ -1,6 +1,7 @@
 /* One run, from settings to a summary. Every command that simulates goes through here. */
 #pragma once
 
+#include "sim/observe/job_log.h"
 #include "sim/observe/summary.h"
 #include "sim/scenario/settings.h"
 
@@ -18,15 +19,19 @@ typedef struct {
     Workload *own_workload; /* if the shared one had to be drawn anew, scaled or jittered */
     Scenario *scenario;
     Model *model;
+    JobLog *jobs;   /* if trial_keep_jobs was called */
     Engine *engine; /* these two are set by trial_run */
     json_t *summary;
 } Trial;
 
-/* Builds the scenario and binds the workload, so that observers can be made. Safe to call from several
- * threads. */
+/* Builds the scenario and binds the workload, so that observers can be made. With a NULL workload it loads
+ * its own. Safe to call from several threads. */
 Trial *trial_new(const Settings *settings, const Workload *workload, TrialDraws draws, GError **error);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* Before trial_run: keeps where each job ran, for --jobs-csv and the database. */
+void trial_keep_jobs(Trial *trial);
 
 /* Runs it once, with the metrics and these observers listening. */
 void trial_run(Trial *trial, const Observer *observers, uint32_t observer_count);

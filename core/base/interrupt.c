@@ -1,0 +1,80 @@
+#include "core/base/interrupt.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    MAX_UNFINISHED_FILES = 16
+};
+
+/* Signals belong to the process, so this state does too. */
+static _Atomic(const char *) unfinished[MAX_UNFINISHED_FILES];
+static atomic_int deferrals;
+static atomic_llong noted_at_ms; /* 0 until a signal comes */
+
+static void on_signal(int number) {
+    (void)number;
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000 + 1;
+    long long first_ms = 0;
+    const bool first = atomic_compare_exchange_strong(&noted_at_ms, &first_ms, now_ms);
+    /* One request can arrive twice, as from timeout(1), which signals the process and then its group. */
+    if (deferrals > 0 && (first || now_ms - first_ms < 1000))
+        return;
+    for (int i = 0; i < MAX_UNFINISHED_FILES; i++) {
+        const char *path = unfinished[i];
+        if (path)
+            unlink(path);
+    }
+    static const char message[] = "\ngpuqsim: interrupted\n";
+    const ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(STATUS_FAULT);
+}
+
+void interrupt_install(void) {
+    static const int requests[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, inherited;
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < G_N_ELEMENTS(requests); i++)
+        /* What nohup or a shell's & has set to be ignored stays so. */
+        if (sigaction(requests[i], NULL, &inherited) == 0 && inherited.sa_handler != SIG_IGN)
+            sigaction(requests[i], &action, NULL);
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void interrupt_defer(void) {
+    deferrals++;
+}
+
+void interrupt_resume(void) {
+    deferrals--;
+}
+
+bool interrupt_noted(void) {
+    return noted_at_ms != 0;
+}
+
+bool interrupt_check(GError **error) {
+    return !interrupt_noted() || fail(error, STATUS_FAULT, "interrupted");
+}
+
+static void replace_file(const char *old, const char *path) {
+    for (int i = 0; i < MAX_UNFINISHED_FILES; i++) {
+        const char *expected = old;
+        if (atomic_compare_exchange_strong(&unfinished[i], &expected, path))
+            return;
+    }
+    g_assert_not_reached();
+}
+
+void interrupt_discard_file(const char *path) {
+    replace_file(NULL, path);
+}
+
+void interrupt_forget_file(const char *path) {
+    replace_file(path, NULL);
+}
