@@ -27,6 +27,16 @@ bool parse_size(const char *text, int64_t bare_kib, Amount *mib);
  * no zone it is taken as UTC. */
 bool parse_date(const char *text, Time *epoch);
 
+/* How 03/04/2026 is read. */
+typedef enum {
+    DATE_ORDER_UNKNOWN,
+    DATE_DAY_FIRST,
+    DATE_MONTH_FIRST,
+} DateOrder;
+
+/* parse_date, for a file whose other dates have shown their order. */
+bool parse_date_in_order(const char *text, DateOrder order, Time *epoch);
+
 /* Short text that is returned by value: printf("%s", format_span(wait).text). */
 typedef struct {
     char text[48];
@@ -34,6 +44,9 @@ typedef struct {
 
 /* Exact seconds: "60", "60.5". */
 Text format_seconds(Time time);
+
+/* Exact thousandths: "2", "0.25". */
+Text format_milli(int64_t thousandths);
 
 /* For people, to two units: "1h 12m", "45s", "3d 4h". */
 Text format_span(Time span);

@@ -22,7 +22,7 @@
 
 /* Loops with `item` pointing at each element. The loop must not add any. */
 #define VEC_EACH(item, vec) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                 \
-    for (__typeof__((vec)->items) item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;       \
+    for (__typeof__((vec)->items + 0) item = (vec)->items; (item) && (item) < (vec)->items + (vec)->count;   \
          (item)++)
 
 typedef VEC(uint32_t) IdList;

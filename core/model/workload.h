@@ -66,6 +66,12 @@ Workload *workload_new(void);
 void workload_free(Workload *workload);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workload, workload_free)
 
+/* A copy that shares nothing with the original. */
+Workload *workload_copy(const Workload *workload);
+
+/* Stores a job's id, and gives what Job.id holds. */
+uint32_t workload_add_id(Workload *workload, const char *id, size_t length);
+
 /* The index of a request, which is added if it is new. */
 uint32_t workload_request(Workload *workload, const Request *request);
 

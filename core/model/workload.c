@@ -1,0 +1,124 @@
+#include "core/model/workload.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(Job) <= 96, "a million jobs must stay under 100 MB");
+_Static_assert(sizeof(Request) == 32, "requests are interned by their bytes, so they may have no padding");
+
+Workload *workload_new(void) {
+    Workload *workload = g_new0(Workload, 1);
+    workload->names = names_new();
+    workload->request_ids = names_new();
+    return workload;
+}
+
+void workload_free(Workload *workload) {
+    if (!workload)
+        return;
+    g_free(workload->jobs.items);
+    g_free(workload->requests.items);
+    g_free(workload->ids.items);
+    g_free(workload->skipped.items);
+    names_free(workload->names);
+    names_free(workload->request_ids);
+    warnings_clear(&workload->warnings);
+    g_free(workload);
+}
+
+Workload *workload_copy(const Workload *workload) {
+    Workload *copy = workload_new();
+    for (NameId name = 1; name < names_count(workload->names); name++)
+        names_intern_text(copy->names, names_text(workload->names, name));
+    VEC_EACH (request, &workload->requests)
+        workload_request(copy, request);
+    VEC_EACH (skipped, &workload->skipped) {
+        workload_skip(copy, skipped->reason);
+        copy->skipped.items[copy->skipped.count - 1].count = skipped->count;
+    }
+    if (workload->jobs.count > 0) {
+        vec_reserve(&copy->jobs, workload->jobs.count);
+        copy->jobs.count = workload->jobs.count;
+        memcpy(copy->jobs.items, workload->jobs.items, workload->jobs.count * sizeof(Job));
+        workload_add_id(copy, workload->ids.items, workload->ids.count - 1);
+    }
+    copy->format = workload->format;
+    copy->generated = workload->generated;
+    copy->dated = workload->dated;
+    copy->origin = workload->origin;
+    copy->max_procs = workload->max_procs;
+    warnings_extend(&copy->warnings, &workload->warnings);
+    return copy;
+}
+
+uint32_t workload_add_id(Workload *workload, const char *id, size_t length) {
+    const uint32_t offset = workload->ids.count, end = offset + (uint32_t)length + 1;
+    vec_reserve(&workload->ids, end);
+    memcpy(workload->ids.items + offset, id, length);
+    workload->ids.items[end - 1] = '\0';
+    workload->ids.count = end;
+    return offset;
+}
+
+uint32_t workload_request(Workload *workload, const Request *request) {
+    const uint32_t index = names_intern(workload->request_ids, request, sizeof *request) - 1;
+    if (index == workload->requests.count)
+        *vec_add(&workload->requests) = *request;
+    return index;
+}
+
+void workload_skip(Workload *workload, const char *reason) {
+    reason = names_text(workload->names, names_intern_text(workload->names, reason));
+    VEC_EACH (skipped, &workload->skipped)
+        if (skipped->reason == reason) {
+            skipped->count++;
+            return;
+        }
+    *vec_add(&workload->skipped) = (ReasonCount){reason, 1};
+}
+
+int64_t workload_skipped(const Workload *workload) {
+    int64_t count = 0;
+    VEC_EACH (skipped, &workload->skipped)
+        count += skipped->count;
+    return count;
+}
+
+/* Seven bits to a byte, so that the bytes are few and the same on every machine. */
+static void put_number(GString *bytes, int64_t number) {
+    uint64_t bits = number == NEVER ? 0 : (uint64_t)number + 2;
+    for (; bits >= 0x80; bits >>= 7)
+        g_string_append_c(bytes, (char)(bits | 0x80));
+    g_string_append_c(bytes, (char)bits);
+}
+
+static void put_text(GString *bytes, const char *text) {
+    do
+        g_string_append_c(bytes, *text);
+    while (*text++);
+}
+
+/* Baselines and databases store digests: a change here makes them all stale. */
+static void put_job(GString *bytes, const Workload *workload, const Job *job) {
+    const Request *request = &workload->requests.items[job->request];
+    const int64_t numbers[] = {job->submit,   job->duration, job->limit,         job->estimate,
+                               job->begin,    job->start,    job->mem_mib,       job->priority,
+                               job->gpu_util, job->flags,    request->gpu_milli, request->cpu_milli,
+                               request->hosts};
+    const NameId names[] = {job->name,   job->user,          job->project, job->queue,   job->app,
+                            job->ran_on, request->gpu_model, request->vm,  request->bsub};
+    put_text(bytes, workload_job_id(workload, job));
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        put_number(bytes, numbers[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        put_text(bytes, names_text(workload->names, names[i]));
+}
+
+char *workload_digest(const Workload *workload) {
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    VEC_EACH (job, &workload->jobs) {
+        put_job(g_string_truncate(bytes, 0), workload, job);
+        g_checksum_update(checksum, (const guchar *)bytes->str, (gssize)bytes->len);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
