@@ -49,6 +49,10 @@ endfunction()
 
 # Compiles a file into a layer, as `const char SYMBOL[]`.
 function(embed target symbol path)
+  file(GLOB path CONFIGURE_DEPENDS ${path})
+  if(NOT path)
+    return()
+  endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} hex HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
@@ -72,6 +76,10 @@ layer(sim/store USES observe LIBRARIES PkgConfig::sqlite3)
 layer(sim/study USES scenario bind store)
 layer(sim/output USES study)
 layer(sim/cli USES output)
+
+embed(topologies catalogue_yaml topologies/catalogue.yaml)
+embed(output report_css sim/output/report.css)
+embed(cli demo_yaml sim/cli/demo.yaml)
 
 # Each sim/cli/cmd_NAME.c defines `const Command command_NAME`; this lists them for sim/cli/commands.c.
 file(GLOB commands CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/sim/cli sim/cli/cmd_*.c)
