@@ -1,0 +1,196 @@
+/* Whether a job was allowed to start: times, dependencies, windows, advance reservations and limits. */
+#include "core/base/bitset.h"
+#include "sim/observe/audit_books.h"
+
+void audit_groups_init(Audit *audit) {
+    const Model *model = audit->model;
+    if (!model->group_count)
+        return;
+    audit->groups = arena_array(audit->arena, GroupBook, model->group_count);
+    audit->groups_of = arena_array(audit->arena, IdList, model->job_count);
+    for (uint32_t group = 0; group < model->group_count; group++) {
+        audit->groups[group].in_state[JOB_UNBORN] = model->groups[group].count;
+        for (uint32_t i = 0; i < model->groups[group].count; i++)
+            *vec_add(&audit->groups_of[model->groups[group].jobs[i]]) = group;
+    }
+}
+
+void audit_set_state(Audit *audit, JobId job, JobState state) {
+    if (audit->groups_of) {
+        VEC_EACH (group, &audit->groups_of[job]) {
+            audit->groups[*group].in_state[audit->jobs[job].state]--;
+            audit->groups[*group].in_state[state]++;
+        }
+    }
+    audit->jobs[job].state = (uint8_t)state;
+}
+
+static uint32_t count_in_group(const GroupBook *group, Counted counted) {
+    const uint32_t *in = group->in_state;
+    const uint32_t counts[] = {
+        [COUNT_PENDING] = in[JOB_PENDING],
+        [COUNT_RUNNING] = in[JOB_RUNNING],
+        [COUNT_STARTED] = in[JOB_RUNNING] + in[JOB_DONE] + in[JOB_KILLED],
+        [COUNT_DONE] = in[JOB_DONE],
+        [COUNT_EXITED] = in[JOB_KILLED],
+        [COUNT_ENDED] = in[JOB_DONE] + in[JOB_KILLED],
+    };
+    return counts[counted];
+}
+
+static bool holds(const Audit *audit, const Condition *condition) {
+    switch (condition->kind) {
+    case CONDITION_AND:
+        return holds(audit, condition->left) && holds(audit, condition->right);
+    case CONDITION_OR:
+        return holds(audit, condition->left) || holds(audit, condition->right);
+    case CONDITION_NOT:
+        return !holds(audit, condition->left);
+    case CONDITION_COUNT:
+        break;
+    }
+    const uint32_t count = count_in_group(&audit->groups[condition->group], condition->counted);
+    return condition->least <= count && count <= condition->most;
+}
+
+static const char *user_of(const Audit *audit, JobId job) {
+    return names_text(audit->model->workload->names, model_source(audit->model, job)->user);
+}
+
+static bool respects_reservations(Audit *audit, JobId job, HostId host) {
+    const Scenario *scenario = audit->scenario;
+    const uint32_t own = model_class(audit->model, job)->shape->reservation;
+    if (own != NO_ID) {
+        const Reservation *reservation = &scenario->reservations[own];
+        if (audit->now < reservation->from || audit->now >= reservation->to ||
+            !bitset_has(reservation->hosts, host) || !name_set_has(&reservation->users, user_of(audit, job)))
+            return audit_fault(audit, job, "starts outside its reservation %s", reservation->name);
+        return true;
+    }
+    const Time end = time_after(audit->now, audit->model->jobs[job].estimate);
+    for (uint32_t i = 0; i < scenario->reservation_count; i++) {
+        const Reservation *reservation = &scenario->reservations[i];
+        if (bitset_has(reservation->hosts, host) && audit->now < reservation->to &&
+            (audit->now >= reservation->from || end > reservation->from))
+            return audit_fault(audit, job, "trespasses on reservation %s", reservation->name);
+    }
+    return true;
+}
+
+static bool may_use_host(Audit *audit, JobId job, const Queue *queue, HostId id) {
+    const Host *host = &audit->cluster->hosts[id];
+    if (audit->hosts[id].status != HOST_UP)
+        return audit_fault(audit, job, "starts on %s, which is not up", host->name);
+    if (!bitset_has(queue->hosts, id))
+        return audit_fault(audit, job, "starts on %s, which its queue may not use", host->name);
+    if (!window_is_open(host->window, audit->now))
+        return audit_fault(audit, job, "starts on %s outside that host's window", host->name);
+    for (const char *const *label = queue->rules.avoid_labels; label && *label; label++)
+        if (host_label(host, *label))
+            return audit_fault(audit, job, "starts on %s, whose label %s its queue avoids", host->name,
+                               *label);
+    return respects_reservations(audit, job, id);
+}
+
+bool audit_may_start(Audit *audit, const Run *run) {
+    const JobId job = run->job;
+    const JobBook *book = &audit->jobs[job];
+    const JobExtra *extra = model_extra(audit->model, job);
+    const Job *source = model_source(audit->model, job);
+    const Queue *queue = &audit->scenario->queues[model_class(audit->model, job)->queue];
+    if (book->state == JOB_UNBORN || audit->now < source->submit)
+        return audit_fault(audit, job, "starts before it is submitted");
+    if (book->state != JOB_PENDING)
+        return audit_fault(audit, job, "starts when it is %s", job_state_name(book->state));
+    if (run->start != audit->now)
+        return audit_fault(audit, job, "starts with another time on record");
+    if (audit->now < MAX(extra->begin, source->begin))
+        return audit_fault(audit, job, "starts before its begin time");
+    if (extra->dependency && !book->restarts && !holds(audit, extra->dependency))
+        return audit_fault(audit, job, "starts before its dependency is met");
+    if (!window_is_open(queue->window, audit->now))
+        return audit_fault(audit, job, "starts outside its queue's window");
+    if (!name_set_has(&queue->users, user_of(audit, job)))
+        return audit_fault(audit, job, "starts in a queue that is closed to its user");
+    VEC_EACH (part, run->placement) {
+        if (!may_use_host(audit, job, queue, part->host))
+            return false;
+    }
+    return true;
+}
+
+/* Names one counter. A field is 0 where its limit does not count apart. */
+typedef struct {
+    uint32_t limit; /* the scenario's limits, then the model's quotas */
+    NameId user, queue, project;
+    HostId host;
+} LimitKey;
+
+/* Counts the parts of a run that lie on a quota's hosts. */
+static bool count_run(Audit *audit, JobId job, const Placement *placement, int sign, const Quota *quota,
+                      LimitKey key) {
+    bool counted = false;
+    audit->mark++;
+    VEC_EACH (part, placement) {
+        if (quota->hosts && !bitset_has(quota->hosts, part->host))
+            continue;
+        key.host = quota->per_host ? part->host : 0;
+        const NameId index = names_intern(audit->limit_keys, &key, sizeof key);
+        while (audit->limits.count <= index)
+            *vec_add(&audit->limits) = (LimitBook){0};
+        const Amount amounts[CAP_KINDS] = {
+            [CAP_GPUS] = part->gpu_amount,
+            [CAP_SLOTS] = part->cpu,
+            [CAP_MEM] = part->mem,
+            [CAP_JOBS] = quota->per_host ? audit->host_marks[part->host] != audit->mark : !counted,
+        };
+        counted = true;
+        audit->host_marks[part->host] = audit->mark;
+        for (int kind = 0; kind < CAP_KINDS; kind++) {
+            audit->limits.items[index].used[kind] += sign * amounts[kind];
+            if (audit->limits.items[index].used[kind] > quota->caps[kind])
+                return audit_fault(audit, job, "passes %s", quota->name);
+        }
+    }
+    return true;
+}
+
+static const char *project_of(const Model *model, JobId job) {
+    const Job *source = model_source(model, job);
+    const char *typed = model->request_projects[source->request];
+    return typed ? typed : names_text(model->workload->names, source->project);
+}
+
+/* Works from the limit as the scenario gave it, so that a fault in binding shows too. */
+static bool count_for_limit(Audit *audit, JobId job, const Placement *placement, int sign, uint32_t index) {
+    const Limit *limit = &audit->scenario->limits[index];
+    const char *queue = model_job_queue(audit->model, job);
+    const char *project = project_of(audit->model, job);
+    if (!name_set_has(&limit->users, user_of(audit, job)) || !name_set_has(&limit->queues, queue) ||
+        !name_set_has(&limit->projects, project))
+        return true;
+    Quota quota = {.name = limit->name, .hosts = limit->hosts, .per_host = limit->per_host};
+    for (int kind = 0; kind < CAP_KINDS; kind++)
+        quota.caps[kind] = limit->caps[kind];
+    const LimitKey key = {
+        .limit = index,
+        .user = limit->per_user ? model_source(audit->model, job)->user : 0,
+        .queue = limit->per_queue ? names_intern_text(audit->limit_keys, queue) : 0,
+        .project = limit->per_project ? names_intern_text(audit->limit_keys, project) : 0,
+    };
+    return count_run(audit, job, placement, sign, &quota, key);
+}
+
+bool audit_limits(Audit *audit, JobId job, const Placement *placement, int sign) {
+    const uint32_t limit_count = audit->scenario->limit_count;
+    for (uint32_t i = 0; i < limit_count; i++)
+        if (!count_for_limit(audit, job, placement, sign, i))
+            return false;
+    /* An array's %n is known only as a quota. */
+    const JobClass *class = model_class(audit->model, job);
+    for (uint32_t i = 0; i < class->quota_count; i++)
+        if (!count_run(audit, job, placement, sign, &audit->model->quotas[class->quotas[i]],
+                       (LimitKey){.limit = limit_count + class->quotas[i]}))
+            return false;
+    return true;
+}

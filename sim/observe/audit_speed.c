@@ -1,0 +1,90 @@
+/* Whether each run's speed follows from its GPUs and neighbours, and its length from its speeds and limit. */
+#include "core/base/bitset.h"
+#include "sim/observe/audit_books.h"
+
+#include <math.h>
+
+static const double ROUNDING = 1e-9;
+
+static double model_speed(const Audit *audit, const char *model) {
+    double speed = 1;
+    runtime_gpu_speed(&audit->scenario->runtime, model, &speed);
+    return speed;
+}
+
+void audit_speeds_init(Audit *audit) {
+    const Cluster *cluster = audit->cluster;
+    audit->gpu_speeds = arena_alloc(audit->arena, cluster->type_count, sizeof *audit->gpu_speeds);
+    for (uint32_t type = 0; type < cluster->type_count; type++)
+        for (int32_t gpu = 0; gpu < cluster->types[type].gpu_count; gpu++)
+            audit->gpu_speeds[type][gpu] = model_speed(audit, cluster->types[type].gpus[gpu].model);
+}
+
+static double contention(const Audit *audit, const GpuBook *gpu) {
+    const Runtime *runtime = &audit->scenario->runtime;
+    if (!runtime->contention || !gpu->util)
+        return 1;
+    /* Keys are all equal exactly when they have no variance. */
+    const bool one_daemon = gpu->key_sum && gpu->jobs * gpu->key_squares == gpu->key_sum * gpu->key_sum;
+    return fmin(1, (one_daemon ? runtime->mps_gain : 1) * MILLI / (double)gpu->util);
+}
+
+static double due_speed(const Audit *audit, const RunBook *run) {
+    const Runtime *runtime = &audit->scenario->runtime;
+    double slowest = INFINITY;
+    bool unlinked = false, several_hosts = false, noisy = false;
+    VEC_EACH (part, &run->placement) {
+        const Host *host = &audit->cluster->hosts[part->host];
+        MASK_EACH (gpu, part->gpus) {
+            const double shared = contention(audit, &audit->hosts[part->host].gpus[gpu]);
+            slowest = fmin(slowest, shared * audit->gpu_speeds[host->type][gpu]);
+        }
+        if (runtime->no_link_penalty != 1 && part->gpus)
+            unlinked |= !host_type_connects(&audit->cluster->types[host->type], part->gpus);
+        several_hosts |= part->host != run->placement.items[0].host;
+        noisy |= audit->cluster->pools[host->pool].cloud && host->dedicated == NO_ID;
+    }
+    const NameId ran_on = model_source(audit->model, run->job)->ran_on;
+    double speed = isinf(slowest) ? 1 : slowest;
+    if (ran_on && !isinf(slowest))
+        speed /= model_speed(audit, names_text(audit->model->workload->names, ran_on));
+    return speed / (unlinked ? runtime->no_link_penalty : 1) /
+           (several_hosts ? runtime->cross_host_penalty : 1) / (noisy ? runtime->noisy_neighbor : 1);
+}
+
+bool audit_speed(Audit *audit, const RunBook *run) {
+    const double due = due_speed(audit, run);
+    return fabs(run->speed - due) <= due * ROUNDING ||
+           audit_fault(audit, run->job, "runs at speed %.9g, and should at %.9g", run->speed, due);
+}
+
+void audit_set_speed(Audit *audit, RunBook *run, double speed) {
+    run->work += (double)(audit->now - run->speed_since) * run->speed;
+    run->speed_since = audit->now;
+    run->speed = speed;
+}
+
+bool audit_run_time(Audit *audit, RunBook *run, StopReason reason, Time lost) {
+    const BoundJob *job = &audit->model->jobs[run->job];
+    const Job *source = model_source(audit->model, run->job);
+    const Runtime *runtime = &audit->scenario->runtime;
+    JobBook *book = &audit->jobs[run->job];
+    const Time ran = audit->now - run->start;
+    audit_set_speed(audit, run, run->speed);
+
+    const double cost = book->restarts ? (double)runtime->restart_cost : 0;
+    const double left = (double)job->duration - book->saved + cost - run->work;
+    const double slack = run->speed / 2 + run->work * ROUNDING + ROUNDING;
+    if (ran > MIN(job->limit, source->limit))
+        return audit_fault(audit, run->job, "runs past its limit");
+    if (left < -slack)
+        return audit_fault(audit, run->job, "runs on after its work is done");
+    if (reason == STOP_DONE && left > slack)
+        return audit_fault(audit, run->job, "ends before its work is done");
+    if (reason == STOP_KILLED && ran != job->limit && !(source->flags & JOB_TIMED_OUT))
+        return audit_fault(audit, run->job, "is killed before its limit");
+    if (lost < 0 || lost > ran)
+        return audit_fault(audit, run->job, "loses %.15g s of work in a run of %.15g s", time_seconds(lost),
+                           time_seconds(ran));
+    return true;
+}
