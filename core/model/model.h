@@ -136,5 +136,8 @@ const char *model_job_queue(const Model *model, JobId job);
 /* Its name, or "". */
 const char *model_job_name(const Model *model, JobId job);
 
+/* Its project, or "". */
+const char *model_job_project(const Model *model, JobId job);
+
 /* The jobs in trace order, the elements of an array in order of index. Free it with g_free. */
 JobId *model_trace_order(const Model *model);
