@@ -41,8 +41,9 @@ typedef struct {
     JobId job;
     Time start;
     const Placement *placement;
-    Amount gpus, cpu; /* added up over its parts */
-    double speed;     /* from now on; 1 is the speed at which its duration was given */
+    Amount gpus, cpu;   /* added up over its parts */
+    double speed;       /* from now on; 1 is the speed at which its duration was given */
+    double speed_alone; /* what it would be with no neighbour on its GPUs */
 } Run;
 
 typedef enum {
@@ -114,4 +115,9 @@ const Run *engine_next_run(const Engine *engine, uint32_t *cursor);
 
 HostStatus engine_host_status(const Engine *engine, HostId host);
 HostLoad engine_host_load(const Engine *engine, HostId host);
+
+/* What jobs with a `reserve` have gathered on a host. They keep a number of GPUs; the mask has the lowest
+ * idle ones. */
+void engine_host_gathered(const Engine *engine, HostId host, Amount *cpu, uint32_t *gpus);
+
 Tally engine_pool_tally(const Engine *engine, uint32_t pool);
