@@ -8,12 +8,18 @@
 /* What the catalogue knows of a type beside its hardware. */
 typedef struct {
     bool cloud;
-    double price; /* for each hour; NAN if there is none */
+    double price;               /* for each hour; NAN if there is none */
+    const char *priced;         /* where and when the price held; NULL if there is none */
+    const char *maker, *source; /* NULL for a type that is not from the catalogue */
 } Listing;
 
 /* `node` is a catalogue name, the path of an hwloc XML or nvidia-smi file, or a mapping with or without a
- * `base`. Paths have been resolved. The keys of a mapping are checked here. */
+ * `base`. Paths have been resolved. The keys of a mapping are checked here. A process reads each file once.
+ * Safe to call from several threads. */
 bool host_type_load(const Node *node, HostType *type, Listing *listing, Warnings *warnings, GError **error);
 
 /* Whether a `type` or `base` is meant as a file, not as a catalogue name. */
 bool host_type_is_path(const char *text);
+
+/* The catalogue's names, in its order, ending with NULL. */
+const char *const *catalogue_names(void);

@@ -1,0 +1,46 @@
+/* A host type while it is being described, and the readers of topology files that start one. */
+#pragma once
+
+#include "topologies/topologies.h"
+
+/* What a mapping can say, in the order in which its keys are applied. */
+typedef enum {
+    FACT_SOCKETS,
+    FACT_CORES,
+    FACT_THREADS,
+    FACT_MEM,
+    FACT_GPUS,
+    FACT_GPU_MODEL,
+    FACT_GPU_MEM,
+    FACT_GPU_SOCKETS,
+    FACT_LINKS,
+    FACT_COUNT,
+} Fact;
+
+enum {
+    GAP_BYTES = 160,
+    MAX_CORES = 1 << 20, /* on a socket */
+    MAX_CORE_THREADS = 64,
+};
+
+typedef struct {
+    HostType type;
+    Listing listing;
+    Where where;                      /* of the description that left the gaps */
+    char gaps[FACT_COUNT][GAP_BYTES]; /* what it did not say, and what stands in; empty if it did */
+} Draft;
+
+/* The defaults of a mapping. */
+void draft_start(Draft *draft, Where where);
+
+void draft_note_gap(Draft *draft, Fact fact, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Divides the GPUs evenly over the sockets. */
+void draft_spread_gpus(Draft *draft);
+
+/* Fills a draft from a file of either kind below. */
+bool topology_file_read(const char *path, Draft *draft, GError **error);
+
+/* These fill a started draft from a file's text. Only one thread at a time may read XML. */
+bool hwloc_xml_read(const char *text, Draft *draft, GError **error);
+bool nvidia_smi_read(const char *text, Draft *draft, GError **error);
