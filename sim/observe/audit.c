@@ -42,7 +42,7 @@ Audit *audit_new(const Model *model) {
             .gpus = arena_array(arena, GpuBook, cluster_host_type(cluster, host)->gpu_count),
             .alone = NO_ID,
         };
-    audit_groups_init(audit);
+    audit_dependencies_init(audit);
     audit_speeds_init(audit);
     audit_window_init(audit);
     return audit;
@@ -53,8 +53,7 @@ void audit_free(Audit *audit) {
         return;
     for (HostId host = 0; host < audit->cluster->host_count; host++)
         g_free(audit->hosts[host].sharers.items);
-    for (JobId job = 0; audit->groups_of && job < audit->model->job_count; job++)
-        g_free(audit->groups_of[job].items);
+    audit_dependencies_clear(audit);
     VEC_EACH (run, &audit->runs)
         g_free(run->placement.items);
     void *const owned[] = {audit->fault,        audit->touched.items,    audit->jobs,
@@ -100,6 +99,7 @@ static void open_run(Audit *audit, const Run *run) {
         .placement = copy,
         .speed = run->speed,
         .speed_since = audit->now,
+        .working_from = audit->now + (job->restarts ? audit->scenario->runtime.restart_cost : 0),
     };
     *vec_add(&audit->unchecked) = run->job;
 }

@@ -41,7 +41,9 @@ typedef struct {
     Placement placement; /* a copy */
     double speed;
     Time speed_since;
-    double work; /* done in this run by `speed_since`, in milliseconds at speed 1 */
+    Time working_from; /* when its restart cost is paid */
+    double work;       /* done in this run by `speed_since`, in milliseconds at speed 1 */
+    double saved;      /* how much of that was done by its last checkpoint */
     bool speed_checked;
 } RunBook;
 
@@ -50,10 +52,17 @@ typedef struct {
     Amount used[CAP_KINDS];
 } LimitBook;
 
-/* How many jobs of a dependency's group are in each JobState. */
+/* The jobs that a word of a dependency names. */
 typedef struct {
     uint32_t in_state[JOB_UNSCHEDULED + 1];
+    IdList watchers; /* indexes into Audit.dependencies */
 } GroupBook;
+
+/* A dependency that has been met stays met, so the audit must know when it last held. */
+typedef struct {
+    const Condition *condition;
+    Time held_until; /* NEVER while it holds, and negative if it never has */
+} DependencyBook;
 
 /* Amounts times time, over the measured window. */
 typedef struct {
@@ -81,6 +90,8 @@ struct Audit {
 
     Names *limit_keys; /* gives an index into `limits` */
     VEC(LimitBook) limits;
+    Names *dependency_keys; /* gives an index into `dependencies` */
+    VEC(DependencyBook) dependencies;
     GroupBook *groups;
     IdList *groups_of; /* by job; NULL if there are no groups */
     Names *model_keys; /* gives an index into `model_masks` */
@@ -114,10 +125,17 @@ void audit_host_changed(Audit *audit, HostId host, HostStatus status);
 /* At the end of an instant: hosts that should be down are, and hold nothing. */
 bool audit_touched_hosts(Audit *audit, Time until);
 
+/* audit_dependencies.c: each job's state, and the dependencies that watch it. */
+
+void audit_dependencies_init(Audit *audit);
+void audit_dependencies_clear(Audit *audit);
+void audit_set_state(Audit *audit, JobId job, JobState state);
+
+/* Whether its dependency, if it has one, has held at some time since it was submitted. */
+bool audit_dependency_met(Audit *audit, JobId job);
+
 /* audit_policy.c: was the job allowed to start? */
 
-void audit_groups_init(Audit *audit);
-void audit_set_state(Audit *audit, JobId job, JobState state);
 bool audit_may_start(Audit *audit, const Run *run);
 
 /* Counts a run towards its limits with `sign` 1, and no longer with -1. */

@@ -2,57 +2,6 @@
 #include "core/base/bitset.h"
 #include "sim/observe/audit_books.h"
 
-void audit_groups_init(Audit *audit) {
-    const Model *model = audit->model;
-    if (!model->group_count)
-        return;
-    audit->groups = arena_array(audit->arena, GroupBook, model->group_count);
-    audit->groups_of = arena_array(audit->arena, IdList, model->job_count);
-    for (uint32_t group = 0; group < model->group_count; group++) {
-        audit->groups[group].in_state[JOB_UNBORN] = model->groups[group].count;
-        for (uint32_t i = 0; i < model->groups[group].count; i++)
-            *vec_add(&audit->groups_of[model->groups[group].jobs[i]]) = group;
-    }
-}
-
-void audit_set_state(Audit *audit, JobId job, JobState state) {
-    if (audit->groups_of) {
-        VEC_EACH (group, &audit->groups_of[job]) {
-            audit->groups[*group].in_state[audit->jobs[job].state]--;
-            audit->groups[*group].in_state[state]++;
-        }
-    }
-    audit->jobs[job].state = (uint8_t)state;
-}
-
-static uint32_t count_in_group(const GroupBook *group, Counted counted) {
-    const uint32_t *in = group->in_state;
-    const uint32_t counts[] = {
-        [COUNT_PENDING] = in[JOB_PENDING],
-        [COUNT_RUNNING] = in[JOB_RUNNING],
-        [COUNT_STARTED] = in[JOB_RUNNING] + in[JOB_DONE] + in[JOB_KILLED],
-        [COUNT_DONE] = in[JOB_DONE],
-        [COUNT_EXITED] = in[JOB_KILLED],
-        [COUNT_ENDED] = in[JOB_DONE] + in[JOB_KILLED],
-    };
-    return counts[counted];
-}
-
-static bool holds(const Audit *audit, const Condition *condition) {
-    switch (condition->kind) {
-    case CONDITION_AND:
-        return holds(audit, condition->left) && holds(audit, condition->right);
-    case CONDITION_OR:
-        return holds(audit, condition->left) || holds(audit, condition->right);
-    case CONDITION_NOT:
-        return !holds(audit, condition->left);
-    case CONDITION_COUNT:
-        break;
-    }
-    const uint32_t count = count_in_group(&audit->groups[condition->group], condition->counted);
-    return condition->least <= count && count <= condition->most;
-}
-
 static const char *user_of(const Audit *audit, JobId job) {
     return names_text(audit->model->workload->names, model_source(audit->model, job)->user);
 }
@@ -106,7 +55,7 @@ bool audit_may_start(Audit *audit, const Run *run) {
         return audit_fault(audit, job, "starts with another time on record");
     if (audit->now < MAX(extra->begin, source->begin))
         return audit_fault(audit, job, "starts before its begin time");
-    if (extra->dependency && !book->restarts && !holds(audit, extra->dependency))
+    if (!audit_dependency_met(audit, job))
         return audit_fault(audit, job, "starts before its dependency is met");
     if (!window_is_open(queue->window, audit->now))
         return audit_fault(audit, job, "starts outside its queue's window");

@@ -89,11 +89,10 @@ static const char *lacks_gpus(const Audit *audit, const Part *part) {
 static const char *lacks_cores(const Audit *audit, const Part *part) {
     const Chunk *chunk = part->chunk;
     const HostType *type = cluster_host_type(audit->cluster, part->host);
-    const int64_t per_task =
-        chunk->cores_per_task + (int64_t)chunk->sockets_per_task * type->cores_per_socket;
-    const int64_t threads = (int64_t)part->tasks * chunk->threads_per_task;
-    const int64_t wanted =
-        part->tasks * per_task + (threads + type->threads_per_core - 1) / type->threads_per_core;
+    const int64_t per_task = chunk->cores_per_task +
+                             (int64_t)chunk->sockets_per_task * type->cores_per_socket +
+                             (chunk->threads_per_task + type->threads_per_core - 1) / type->threads_per_core;
+    const int64_t wanted = part->tasks * per_task;
     uint32_t gpu_sockets = 0;
     MASK_EACH (gpu, part->gpus)
         gpu_sockets |= 1U << type->gpus[gpu].socket;

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-static const double ROUNDING = 1e-9;
+static const double ROUNDING = 1e-11;
 
 static double model_speed(const Audit *audit, const char *model) {
     double speed = 1;
@@ -58,33 +58,47 @@ bool audit_speed(Audit *audit, const RunBook *run) {
            audit_fault(audit, run->job, "runs at speed %.9g, and should at %.9g", run->speed, due);
 }
 
+/* When the run last saved its work; `working_from` if it has not. */
+static Time last_checkpoint(const Audit *audit, const RunBook *run) {
+    const Time worked = MAX(0, audit->now - run->working_from);
+    return run->working_from + worked - worked % audit->scenario->runtime.checkpoint;
+}
+
 void audit_set_speed(Audit *audit, RunBook *run, double speed) {
-    run->work += (double)(audit->now - run->speed_since) * run->speed;
+    const Time since = MAX(run->speed_since, run->working_from), checkpoint = last_checkpoint(audit, run);
+    if (checkpoint > since)
+        run->saved = run->work + (double)(checkpoint - since) * run->speed;
+    run->work += (double)MAX(0, audit->now - since) * run->speed;
     run->speed_since = audit->now;
     run->speed = speed;
+}
+
+/* Whether a restart's cost is lost work too is the summary's affair. */
+static bool audit_loss(Audit *audit, const RunBook *run, Time lost) {
+    const Time least = MAX(0, audit->now - last_checkpoint(audit, run));
+    audit->jobs[run->job].saved += run->saved;
+    return (least <= lost && lost <= least + run->working_from - run->start) ||
+           audit_fault(audit, run->job, "loses %.15g s of work, and should lose %.15g s", time_seconds(lost),
+                       time_seconds(least));
 }
 
 bool audit_run_time(Audit *audit, RunBook *run, StopReason reason, Time lost) {
     const BoundJob *job = &audit->model->jobs[run->job];
     const Job *source = model_source(audit->model, run->job);
-    const Runtime *runtime = &audit->scenario->runtime;
-    JobBook *book = &audit->jobs[run->job];
+    const JobBook *book = &audit->jobs[run->job];
     const Time ran = audit->now - run->start;
     audit_set_speed(audit, run, run->speed);
 
-    const double cost = book->restarts ? (double)runtime->restart_cost : 0;
-    const double left = (double)job->duration - book->saved + cost - run->work;
-    const double slack = run->speed / 2 + run->work * ROUNDING + ROUNDING;
+    const double left = (double)job->duration - book->saved - run->work;
+    const double slack = run->speed / 2 + (double)job->duration * ROUNDING + ROUNDING;
+    const bool given_up = book->restarts + 1 >= MAX_RESTARTS;
     if (ran > MIN(job->limit, source->limit))
         return audit_fault(audit, run->job, "runs past its limit");
     if (left < -slack)
         return audit_fault(audit, run->job, "runs on after its work is done");
-    if (reason == STOP_DONE && left > slack)
+    if (reason == STOP_DONE && (left > slack || audit->now < run->working_from))
         return audit_fault(audit, run->job, "ends before its work is done");
-    if (reason == STOP_KILLED && ran != job->limit && !(source->flags & JOB_TIMED_OUT))
+    if (reason == STOP_KILLED && ran != job->limit && !(source->flags & JOB_TIMED_OUT) && !given_up)
         return audit_fault(audit, run->job, "is killed before its limit");
-    if (lost < 0 || lost > ran)
-        return audit_fault(audit, run->job, "loses %.15g s of work in a run of %.15g s", time_seconds(lost),
-                           time_seconds(ran));
-    return true;
+    return reason == STOP_DONE || reason == STOP_KILLED || audit_loss(audit, run, lost);
 }
