@@ -22,6 +22,10 @@ json_t *json_figure(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *json_seconds(Time time) {
+    return time == NEVER ? json_null() : json_real(time_seconds(time));
+}
+
 double json_figure_value(const json_t *value) {
     return json_is_number(value) ? json_number_value(value) : NAN;
 }

@@ -2,6 +2,8 @@
  * is not finite; these never do. */
 #pragma once
 
+#include "core/base/units.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -20,6 +22,9 @@ json_t *json_text(const char *text);
 
 /* A real; null for NAN or an infinity. */
 json_t *json_figure(double value);
+
+/* A real, in seconds; null for NEVER. */
+json_t *json_seconds(Time time);
 
 /* The number in a value; NAN for anything else, NULL included. */
 double json_figure_value(const json_t *value);

@@ -17,8 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Metrics, metrics_free)
 
 Observer metrics_observer(Metrics *metrics);
 
-/* Once the engine has run. It has the warnings of the workload, the scenario, the model and the engine. */
-json_t *summary_make(const Metrics *metrics, const Engine *engine);
+/* Call it once, when the engine has run. It has the warnings of the workload, the scenario, the model and the
+ * engine. */
+json_t *summary_make(Metrics *metrics, const Engine *engine);
 
 /* The value at a dotted path, such as "wait_s.p95" or "by_user.j.doe.jobs"; NULL if there is none. */
 json_t *summary_get(const json_t *summary, const char *path);

@@ -41,8 +41,7 @@ void print_text(const char *format, ...) {
     fputs(visible, stdout);
 }
 
-/* How many columns of a terminal visible text takes. */
-static int text_width(const char *text) {
+int text_width(const char *text) {
     int width = 0;
     for (; *text; text = g_utf8_next_char(text)) {
         const gunichar c = g_utf8_get_char(text);

@@ -13,6 +13,9 @@ void print_text(const char *format, ...) G_GNUC_PRINTF(1, 2);
  * are not UTF-8 are spelled out. Free it with g_free. */
 char *text_visible(const char *text);
 
+/* How many columns of a terminal such text takes. */
+int text_width(const char *text);
+
 /* Prints words, made visible, in lines of at most `width` columns. The first line goes on from column
  * `indent`, and the others are indented that far. */
 void print_wrapped(const char *text, int indent, int width);

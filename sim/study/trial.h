@@ -19,8 +19,9 @@ typedef struct {
     Workload *own_workload; /* if the shared one had to be drawn anew, scaled or jittered */
     Scenario *scenario;
     Model *model;
-    JobLog *jobs;   /* if trial_keep_jobs was called */
-    Engine *engine; /* these two are set by trial_run */
+    JobLog *jobs;        /* if trial_keep_jobs was called */
+    Observer *observers; /* these three are set by trial_run */
+    Engine *engine;
     json_t *summary;
 } Trial;
 

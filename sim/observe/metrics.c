@@ -1,0 +1,162 @@
+#include "sim/observe/metrics.h"
+
+#include "core/base/bitset.h"
+
+void metrics_window(const Model *model, Time *from, Time *to) {
+    const Measure *measure = &model->scenario->measure;
+    const Time first = model->job_count ? model->jobs[0].submit : 0;
+    const Time last = model->job_count ? model->jobs[model->job_count - 1].submit : 0;
+    const Time ends[] = {
+        [UNTIL_AUTO] = last - first >= DAY ? last : NEVER,
+        [UNTIL_LAST_SUBMIT] = last,
+        [UNTIL_LAST_END] = NEVER,
+        [UNTIL_INSTANT] = measure->to,
+    };
+    *from = measure->from == NEVER ? MIN(first, ends[measure->until]) : measure->from;
+    *to = MAX(*from, ends[measure->until]);
+}
+
+Metrics *metrics_new(const Model *model) {
+    const Cluster *cluster = &model->scenario->cluster;
+    Metrics *metrics = g_new(Metrics, 1);
+    *metrics = (Metrics){
+        .model = model,
+        .last_end = NEVER,
+        .pool_held = g_new0(Use, cluster->pool_count),
+        .shared_gpus = g_new0(SharedGpu *, cluster->host_count),
+    };
+    metrics_window(model, &metrics->window.from, &metrics->window.to);
+    groups_init(&metrics->groups, model);
+    daemons_init(&metrics->daemons, model);
+    return metrics;
+}
+
+void metrics_free(Metrics *metrics) {
+    if (!metrics)
+        return;
+    groups_clear(&metrics->groups);
+    daemons_clear(&metrics->daemons);
+    for (HostId host = 0; host < metrics->model->scenario->cluster.host_count; host++)
+        g_free(metrics->shared_gpus[host]);
+    g_free(metrics->shared_gpus);
+    g_free(metrics->host_changes.items);
+    g_free(metrics->pool_held);
+    g_free(metrics);
+}
+
+static bool takes_turns(const Part *part) {
+    return part->chunk->gpu.use == USE_SHARED || part->chunk->gpu.use == USE_MPS;
+}
+
+/* Reads the meters of a part's shared GPUs as it joins (+1) or leaves (-1) them. Its charge is the reading
+ * when it leaves less that when it joined, so nothing need be remembered of it in between. */
+static Integral read_meters(Metrics *metrics, const Part *part, Time now, int change) {
+    SharedGpu **gpus = &metrics->shared_gpus[part->host];
+    if (!*gpus)
+        *gpus =
+            g_new0(SharedGpu, cluster_host_type(&metrics->model->scenario->cluster, part->host)->gpu_count);
+    Integral reading = 0;
+    MASK_EACH (index, part->gpus) {
+        SharedGpu *gpu = &(*gpus)[index];
+        if (gpu->jobs > 0)
+            gpu->each += (Integral)period_overlap(metrics->window, gpu->since, now) * GPU_WHOLE / gpu->jobs;
+        gpu->since = now;
+        gpu->jobs += change;
+        reading += gpu->each;
+    }
+    return reading;
+}
+
+static Use *pool_held(const Metrics *metrics, const Part *part) {
+    return &metrics->pool_held[metrics->model->scenario->cluster.hosts[part->host].pool];
+}
+
+static void on_job_started(void *context, Engine *engine, const Run *run) {
+    (void)engine;
+    Metrics *metrics = context;
+    bool has_daemon = false;
+    /* Its user is wanted when it stops, and is in an array that the engine never reads. */
+    __builtin_prefetch(&model_source(metrics->model, run->job)->user);
+    for (uint32_t i = 0; i < run->placement->count; i++) {
+        const Part *part = &run->placement->items[i];
+        has_daemon |= part->chunk->gpu.mps != MPS_NONE;
+        if (!takes_turns(part))
+            continue;
+        const Integral reading = read_meters(metrics, part, run->start, +1);
+        pool_held(metrics, part)->gpus -= reading;
+        groups_charge(&metrics->groups, run->job, -reading);
+    }
+    if (has_daemon)
+        daemons_job_started(&metrics->daemons, run,
+                            period_has(metrics->window, metrics->model->jobs[run->job].submit));
+}
+
+static void on_job_stopped(void *context, Engine *engine, const Run *run, StopReason reason, Time lost,
+                           JobId by) {
+    (void)reason, (void)by;
+    Metrics *metrics = context;
+    const Time now = engine_now(engine), held = period_overlap(metrics->window, run->start, now);
+    Integral allocated = 0;
+    for (uint32_t i = 0; i < run->placement->count; i++) {
+        const Part *part = &run->placement->items[i];
+        const Integral gpus =
+            takes_turns(part) ? read_meters(metrics, part, now, -1) : (Integral)part->gpu_amount * held;
+        pool_held(metrics, part)->gpus += gpus;
+        pool_held(metrics, part)->cpu += (Integral)part->cpu * held;
+        allocated += gpus;
+    }
+    if (allocated != 0)
+        groups_charge(&metrics->groups, run->job, allocated);
+    if (lost > 0) {
+        const Time measured = period_overlap(metrics->window, now - lost, now);
+        metrics->lost.gpus += (Integral)run->gpus * measured;
+        metrics->lost.cpu += (Integral)run->cpu * measured;
+    }
+    daemons_job_stopped(&metrics->daemons, run);
+    metrics->last_end = now;
+}
+
+static void on_host_changed(void *context, Engine *engine, HostId host, HostStatus status) {
+    Metrics *metrics = context;
+    *vec_add(&metrics->host_changes) = (HostChange){engine_now(engine), host, status};
+}
+
+static void on_time_passed(void *context, Engine *engine, Time from, Time to, const Gauges *gauges) {
+    (void)engine;
+    Metrics *metrics = context;
+    Totals *totals = &metrics->totals;
+    if (gauges->running == 0 && from == metrics->last_end)
+        metrics->at_last_end = *totals;
+    const Time span = period_overlap(metrics->window, from, to);
+    if (span == 0 || MIN(to, metrics->window.to) == NEVER)
+        return;
+    totals->gpus += (Integral)gauges->cluster.gpus * span;
+    totals->gpus_held += (Integral)gauges->cluster.gpus_held * span;
+    totals->gpus_busy += (Integral)gauges->cluster.gpus_busy * span;
+    totals->gpus_fragmented += (Integral)gauges->cluster.gpus_fragmented * span;
+    totals->cpu += (Integral)gauges->cluster.cpu * span;
+    totals->cpu_held += (Integral)gauges->cluster.cpu_held * span;
+    for (Cause cause = 0; cause < CAUSES; cause++)
+        totals->idle_gpus[cause] += (Integral)gauges->idle_gpus[cause] * span;
+}
+
+Observer metrics_observer(Metrics *metrics) {
+    return (Observer){
+        .context = metrics,
+        .job_started = on_job_started,
+        .job_stopped = on_job_stopped,
+        .host_changed = on_host_changed,
+        .time_passed = on_time_passed,
+    };
+}
+
+Period metrics_period(const Metrics *metrics) {
+    Period window = metrics->window;
+    if (window.to == NEVER)
+        window.to = metrics->last_end == NEVER ? window.from : MAX(window.from, metrics->last_end);
+    return window;
+}
+
+const Totals *metrics_totals(const Metrics *metrics) {
+    return metrics->window.to == NEVER ? &metrics->at_last_end : &metrics->totals;
+}
