@@ -84,6 +84,7 @@ typedef struct {
     const Amount *capacity; /* by resource; 0 for shared ones. With no slots the host is closed */
     const Label *labels;
     uint32_t label_count;
+    int32_t ncpus;      /* its sockets, cores or threads, as `define_ncpus` says */
     uint32_t dedicated; /* which of its pool's dedicated hosts it runs on, or NO_ID */
     bool elastic;       /* it exists only on demand */
     bool affinity;      /* it takes jobs with affinity[] */

@@ -41,6 +41,17 @@ static inline bool node_is_null(const Node *node) {
 /* NULL if `map` is NULL, is no mapping or lacks the key. */
 Node *node_get(const Node *map, const char *key);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `item` is declared */
+/* Loops over the items of a list or mapping, which may be NULL. */
+#define NODE_EACH(item, node)                                                                                \
+    for (Node *const *item##_at = (node) ? (node)->items : NULL, *item;                                      \
+         item##_at && item##_at < (node)->items + (node)->count && (item = *item##_at); item##_at++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline uint32_t node_count(const Node *node) {
+    return node ? node->count : 0;
+}
+
 /* The text of a scalar child, or NULL. */
 const char *node_text(const Node *map, const char *key);
 

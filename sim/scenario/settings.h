@@ -5,6 +5,7 @@
 #include "core/model/scenario.h"
 #include "core/model/workload.h"
 #include "core/text/tree.h"
+#include "sim/scenario/lsf_dir.h"
 
 /* What the command line said. Any field may be NULL; lists end with NULL. */
 typedef struct {
@@ -28,10 +29,18 @@ Settings *settings_with(const Settings *settings, const char *const *sets, const
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
-/* The effective scenario, with defaults filled in and paths resolved. As YAML it runs to the same result. */
+/* The effective scenario, with defaults filled in. Its paths are from the working folder. */
 const Node *settings_tree(const Settings *settings);
 
+/* A copy of it with absolute paths, and that as YAML, which runs to the same result from any folder. Free
+ * them with node_free and g_free. */
+Node *settings_portable_tree(const Settings *settings);
+char *settings_yaml(const Settings *settings, GError **error);
+
 uint64_t settings_seed(const Settings *settings);
+
+/* NULL if the scenario names none. */
+const LsfDir *settings_lsf_dir(const Settings *settings);
 
 /* A key of lsf.conf, such as LSB_BJOBS_FORMAT, or NULL. */
 const char *settings_lsf_conf(const Settings *settings, const char *key);
@@ -39,6 +48,7 @@ const char *settings_lsf_conf(const Settings *settings, const char *key);
 /* The paths of every file that a run reads, traces included, ending with NULL. Free it with g_strfreev. */
 char **settings_input_paths(const Settings *settings);
 
-/* The workload gives the origin of dates, and the size of the machine for an SWF trace with no cluster. Safe
- * to call from several threads. */
+/* The workload gives the origin of dates, and the size of the machine for an SWF trace with no cluster. With
+ * no workload it checks all that it can, and the cluster may be missing too. Safe to call from several
+ * threads. */
 Scenario *scenario_build(const Settings *settings, const Workload *workload, GError **error);

@@ -1,0 +1,141 @@
+#include "sim/scenario/build.h"
+
+#include "core/base/parse.h"
+#include "core/base/suggest.h"
+
+#include <string.h>
+
+bool build_spend(Build *build, size_t bytes, Where where) {
+    build->expanded_bytes += bytes;
+    return build->expanded_bytes <= MAX_EXPANDED_BYTES ||
+           fail_at(build->error, where,
+                   "the scenario's lists of hosts and users expand past the limit of %d MiB",
+                   MAX_EXPANDED_BYTES >> 20);
+}
+
+bool build_admits(const Build *build, const Node *entries) {
+    return node_count(entries) <= MAX_ENTRIES ||
+           fail_at(build->error, entries->where, "%s has more than the limit of %d entries", entries->key,
+                   MAX_ENTRIES);
+}
+
+bool build_instant(const Build *build, const Node *node, Time *instant) {
+    if (parse_duration(node->text, instant))
+        return true;
+    parse_date(node->text, instant);
+    if (build->workload && !build->workload->dated)
+        return fail_at(
+            build->error, node->where,
+            "'%s' is a date, but the workload has none; give a duration from its start, such as 2d",
+            node->text);
+    *instant = MAX(0, *instant - (build->workload ? build->workload->origin : 0));
+    return *instant <= TIME_MAX ||
+           fail_at(build->error, node->where, "'%s' is past the limit of %d years", node->text, MAX_YEARS);
+}
+
+bool build_window(Build *build, const Node *map, const Window **window) {
+    const Node *node = node_get(map, "window");
+    if (!node)
+        return true;
+    *window = g_hash_table_lookup(build->windows, node->text);
+    if (*window || !*node->text)
+        return true;
+    if (g_hash_table_size(build->windows) == MAX_WINDOWS)
+        return fail_at(build->error, node->where, "more than the limit of %d different windows", MAX_WINDOWS);
+    *window = window_parse(build->arena, node->text, build->scenario->week_phase, build->error);
+    g_hash_table_insert(build->windows, node->text, (void *)*window);
+    return *window || fail_locate(build->error, node->where);
+}
+
+uint32_t build_find(const Build *build, const Node *entries, const Node *word, const char *noun) {
+    const Node *found = node_get(entries, word->text);
+    Suggestion suggestion = {.typed = word->text};
+    for (uint32_t i = 0; i < node_count(entries); i++) {
+        if (entries->items[i] == found)
+            return i;
+        if (!found)
+            suggestion_offer(&suggestion, entries->items[i]->key);
+    }
+    if (suggestion.nearest)
+        fail_at(build->error, word->where, "no %s is named '%s'; did you mean '%s'?", noun, word->text,
+                suggestion.nearest);
+    else
+        fail_at(build->error, word->where, "no %s is named '%s'", noun, word->text);
+    return NO_ID;
+}
+
+static bool build_runtime(Build *build) {
+    const Node *node = node_get(build->tree, "runtime"), *named = node_get(node, "gpu_speed");
+    GpuSpeed *speeds = arena_array(build->arena, GpuSpeed, node_count(named));
+    build->scenario->runtime = (Runtime){
+        .contention = value_is(node, "contention", "true"),
+        .mps_gain = value_number(node, "mps_gain", 1),
+        .no_link_penalty = value_number(node, "no_link_penalty", 1),
+        .cross_host_penalty = value_number(node, "cross_host_penalty", 1),
+        .noisy_neighbor = value_number(node, "noisy_neighbor", 1),
+        .checkpoint = value_duration(node, "checkpoint", NEVER),
+        .restart_cost = value_duration(node, "restart_cost", 0),
+        .gpu_speeds = speeds,
+        .gpu_speed_count = node_count(named),
+    };
+    NODE_EACH (item, named)
+        *speeds++ = (GpuSpeed){arena_text(build->arena, item->key), value_number(named, item->key, 1)};
+    return build_admits(build, named);
+}
+
+static bool build_measure(Build *build) {
+    const Node *node = node_get(build->tree, "measure"), *to = node_get(node, "to");
+    const int word = value_choice("measure.to", to);
+    Measure *measure = &build->scenario->measure;
+    *measure = (Measure){.from = NEVER, .until = word < 0 ? UNTIL_INSTANT : (MeasureUntil)word};
+    if (!value_is(node, "from", "auto") && !build_instant(build, node_get(node, "from"), &measure->from))
+        return false;
+    if (measure->until != UNTIL_INSTANT)
+        return true;
+    if (!build_instant(build, to, &measure->to))
+        return false;
+    return !build->workload || measure->to > (measure->from == NEVER ? 0 : measure->from) ||
+           fail_at(build->error, to->where, "measure.to must be later than measure.from and the origin");
+}
+
+static Time week_phase(const Workload *workload) {
+    const Time thursday = 4 * DAY; /* 1 January 1970 was one */
+    return workload && workload->dated ? ((workload->origin + thursday) % WEEK + WEEK) % WEEK : DAY;
+}
+
+Scenario *scenario_build(const Settings *settings, const Workload *workload, GError **error) {
+    static bool (*const steps[])(Build *) = {
+        build_resources, build_pools,       build_host_groups, build_host_overrides,
+        build_events,    build_user_groups, build_policy,      build_queues,
+        build_limits,    build_runtime,     build_measure,
+    };
+    const Node *workload_node = node_get(settings->tree, "workload");
+    g_autoptr(Scenario) scenario = g_new(Scenario, 1);
+    *scenario = (Scenario){
+        .arena = arena_new(),
+        .seed = settings_seed(settings),
+        .scale = value_number(workload_node, "scale", 1),
+        .initial_recorded = value_is(workload_node, "initial", "recorded"),
+        .week_phase = week_phase(workload),
+    };
+    warnings_extend(&scenario->warnings, &settings->warnings);
+    g_autoptr(GHashTable) windows = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) user_groups = g_hash_table_new(g_str_hash, g_str_equal);
+    Build build = {
+        .settings = settings,
+        .workload = workload,
+        .scenario = scenario,
+        .cluster = &scenario->cluster,
+        .arena = scenario->arena,
+        .tree = settings->tree,
+        .cluster_node = node_get(settings->tree, "cluster"),
+        .windows = windows,
+        .user_groups = user_groups,
+        .error = error,
+    };
+    bool built = true;
+    for (size_t i = 0; built && i < G_N_ELEMENTS(steps); i++)
+        built = steps[i](&build);
+    arena_own(scenario->arena, build.groups.items, g_free);
+    return built ? g_steal_pointer(&scenario) : NULL;
+}

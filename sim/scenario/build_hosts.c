@@ -1,0 +1,235 @@
+/* What a scenario says of hosts: their resources and labels, and the groups and lists that name them. */
+#include "sim/scenario/build.h"
+
+#include "core/base/bitset.h"
+#include "core/base/suggest.h"
+
+#include <math.h>
+#include <string.h>
+
+static Amount resource_amount(const Node *resources, const Node *item) {
+    return llround(value_number(resources, item->key, 0) * MILLI);
+}
+
+static bool resources_declare(Build *build, Resource *resources, const Node *owner, bool shared) {
+    const Node *named = node_get(owner, "resources");
+    NODE_EACH (item, named) {
+        const uint32_t known = cluster_resource(build->cluster, item->key);
+        if (known < RESOURCE_NAMED || g_str_has_prefix(item->key, "ngpus"))
+            return fail_at(build->error, item->where, "'%s' comes from the host's type, and is no consumable",
+                           item->key);
+        if (known != NO_ID && resources[known].shared != shared)
+            return fail_at(build->error, item->where, "'%s' is on hosts, and also in cluster.resources",
+                           item->key);
+        if (known != NO_ID)
+            continue;
+        if (build->cluster->resource_count == MAX_RESOURCES)
+            return fail_at(build->error, item->where, "more than the limit of %d resources", MAX_RESOURCES);
+        resources[build->cluster->resource_count++] = (Resource){arena_text(build->arena, item->key), shared,
+                                                                 shared ? resource_amount(named, item) : 0};
+    }
+    return true;
+}
+
+bool build_resources(Build *build) {
+    Resource *resources = arena_array(build->arena, Resource, MAX_RESOURCES);
+    resources[RESOURCE_CPU].name = "slots";
+    resources[RESOURCE_MEM].name = "mem";
+    build->cluster->resources = resources;
+    build->cluster->resource_count = RESOURCE_NAMED;
+    NODE_EACH (pool, node_get(build->cluster_node, "pools"))
+        if (!resources_declare(build, resources, pool, false))
+            return false;
+    NODE_EACH (host, node_get(build->cluster_node, "hosts"))
+        if (!resources_declare(build, resources, host, false))
+            return false;
+    return resources_declare(build, resources, build->cluster_node, true);
+}
+
+static void labels_overlay(const Build *build, const Node *given, Host *host) {
+    Label *labels = arena_array(build->arena, Label, host->label_count + given->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < host->label_count; i++)
+        if (!node_get(given, host->labels[i].name))
+            labels[count++] = host->labels[i];
+    NODE_EACH (item, given)
+        if (!g_str_equal(item->text, "false"))
+            labels[count++] =
+                (Label){arena_text(build->arena, item->key),
+                        g_str_equal(item->text, "true") ? NULL : arena_text(build->arena, item->text)};
+    host->labels = labels;
+    host->label_count = count;
+}
+
+bool build_host_keys(Build *build, const Node *map, Host *host) {
+    const Node *labels = node_get(map, "labels"), *resources = node_get(map, "resources");
+    const uint32_t resource_count = build->cluster->resource_count;
+    size_t bytes = sizeof *host + resource_count * sizeof(Amount) + host->label_count * sizeof(Label);
+    NODE_EACH (label, labels)
+        bytes += 3 * sizeof(Label) + strlen(label->key) + strlen(label->text);
+    if (!build_spend(build, bytes, map->where))
+        return false;
+    if (resources || node_get(map, "slots")) {
+        Amount *capacity = arena_copy(build->arena, host->capacity, resource_count, sizeof *capacity);
+        if (node_get(map, "slots"))
+            capacity[RESOURCE_CPU] = value_integer(map, "slots", host->ncpus) * MILLI;
+        NODE_EACH (item, resources)
+            capacity[cluster_resource(build->cluster, item->key)] = resource_amount(resources, item);
+        host->capacity = capacity;
+    }
+    if (labels)
+        labels_overlay(build, labels, host);
+    if (node_get(map, "affinity"))
+        host->affinity = value_is(map, "affinity", "true");
+    return build_window(build, map, &host->window);
+}
+
+bool build_check_name(const Build *build, const char *name, Where where) {
+    if (strlen(name) > MAX_NAME_BYTES)
+        return fail_at(build->error, where, "a name is longer than the limit of %d bytes", MAX_NAME_BYTES);
+    return (!strpbrk(name, NOT_IN_NAMES) && *name != '~' && !g_str_equal(name, "all")) ||
+           fail_at(
+               build->error, where,
+               "'%s' cannot name hosts: a name is not `all`, and has no blank, no , : ; * [ ] and no ~ first",
+               name);
+}
+
+static uint64_t *host_set_new(Build *build, Where where) {
+    const uint32_t words = bitset_words(build->cluster->host_count) + 1;
+    return build_spend(build, words * sizeof(uint64_t), where) ? arena_array(build->arena, uint64_t, words)
+                                                               : NULL;
+}
+
+static void group_enter(Build *build, const char *name, const uint64_t *hosts) {
+    *vec_add(&build->groups) = (HostGroup){name, hosts};
+    build->cluster->groups = build->groups.items;
+    build->cluster->group_count = build->groups.count;
+}
+
+uint64_t *build_add_group(Build *build, const char *name, Where where) {
+    uint64_t *hosts = host_set_new(build, where);
+    if (hosts)
+        group_enter(build, name, hosts);
+    return hosts;
+}
+
+/* With no cluster yet, there is nothing to check a name against. */
+static bool hosts_select(const Build *build, const char *word, Where where, uint64_t *hosts) {
+    const Cluster *cluster = build->cluster;
+    if (cluster_select_hosts(cluster, word, hosts))
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!host_range_expand(word, names, build->error))
+        return fail_locate(build->error, where);
+    if (cluster->pool_count == 0)
+        return true;
+    Suggestion suggestion = {.typed = word};
+    for (uint32_t i = 0; i < cluster->group_count; i++)
+        suggestion_offer(&suggestion, cluster->groups[i].name);
+    for (HostId host = 0; host < cluster->host_count; host++)
+        suggestion_offer(&suggestion, cluster->hosts[host].name);
+    return fail_at(build->error, where, "'%s' names no host, pool or group; did you mean '%s'?", word,
+                   suggestion.nearest);
+}
+
+/* A word that is no single name may go through many, so it is counted as if they were kept. */
+static bool word_select(Build *build, const char *word, Where where, uint64_t *hosts) {
+    size_t cost = 0;
+    if (strpbrk(word, "*[")) {
+        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+        host_range_expand(word, names, NULL);
+        cost = strchr(word, '*') ? build->cluster->host_count * sizeof(Label) : 0;
+        for (guint i = 0; i < names->len; i++)
+            cost += sizeof(Host) +
+                    (cluster_host(build->cluster, names->pdata[i]) == NO_ID ? build->groups.count : 0);
+    } else if (cluster_host(build->cluster, word) == NO_ID) {
+        cost = bitset_words(build->cluster->host_count) + build->groups.count;
+    }
+    return build_spend(build, cost, where) && hosts_select(build, word, where, hosts);
+}
+
+uint64_t *build_hosts(Build *build, const Node *words) {
+    uint64_t *hosts = host_set_new(build, words->where);
+    if (!hosts)
+        return NULL;
+    g_autofree uint64_t *removed = bitset_new(build->cluster->host_count);
+    bool only_removals = words->count > 0;
+    NODE_EACH (word, words) {
+        const bool removal = word->text[0] == '~';
+        only_removals &= removal;
+        if (!word_select(build, word->text + removal, word->where, removal ? removed : hosts))
+            return NULL;
+    }
+    if (only_removals)
+        cluster_select_hosts(build->cluster, "all", hosts);
+    for (uint32_t i = 0; i < bitset_words(build->cluster->host_count); i++)
+        hosts[i] &= ~removed[i];
+    return hosts;
+}
+
+/* Groups may come in any order, so those that one holds are resolved first. `states` has the groups that have
+ * been begun, and is true for those that are finished. */
+static bool group_resolve(Build *build, const Node *group, GHashTable *states, int depth) {
+    if (g_hash_table_lookup(states, group))
+        return true;
+    if (!g_hash_table_insert(states, (void *)group, NULL) || depth > MAX_NESTING)
+        return fail_at(build->error, group->where,
+                       "host group '%s' holds itself, or nests past the limit of %d", group->key,
+                       MAX_NESTING);
+    NODE_EACH (word, group) {
+        const Node *inner =
+            node_get(node_get(build->cluster_node, "host_groups"), word->text + (word->text[0] == '~'));
+        if (inner && inner != group && !group_resolve(build, inner, states, depth + 1))
+            return false;
+    }
+    if (cluster_host(build->cluster, group->key) != NO_ID)
+        return fail_at(build->error, group->where, "'%s' is the name of a host and of a host group",
+                       group->key);
+    const uint64_t *hosts =
+        build_check_name(build, group->key, group->where) ? build_hosts(build, group) : NULL;
+    if (!hosts)
+        return false;
+    g_hash_table_insert(states, (void *)group, states);
+    VEC_EACH (pool, &build->groups) {
+        if (!g_str_equal(pool->name, group->key))
+            continue;
+        if (memcmp(pool->hosts, hosts, bitset_words(build->cluster->host_count) * sizeof *hosts) != 0)
+            warnings_add(&build->scenario->warnings,
+                         "'%s' is a pool and a host group; in a list of hosts it means the group",
+                         pool->name);
+        pool->hosts = hosts;
+        return true;
+    }
+    group_enter(build, arena_text(build->arena, group->key), hosts);
+    return true;
+}
+
+bool build_host_groups(Build *build) {
+    const Node *groups = node_get(build->cluster_node, "host_groups");
+    g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
+    if (!build_admits(build, groups))
+        return false;
+    NODE_EACH (group, groups)
+        if (!group_resolve(build, group, states, 1))
+            return false;
+    return true;
+}
+
+bool build_host_overrides(Build *build) {
+    NODE_EACH (entry, node_get(build->cluster_node, "hosts")) {
+        const HostId named = cluster_host(build->cluster, entry->key);
+        if (named != NO_ID) {
+            if (!build_host_keys(build, entry, &build->hosts[named]))
+                return false;
+            continue;
+        }
+        g_autofree uint64_t *hosts = bitset_new(build->cluster->host_count);
+        const Window *window;
+        if (!word_select(build, entry->key, entry->where, hosts) || !build_window(build, entry, &window))
+            return false;
+        BITSET_EACH (host, hosts, build->cluster->host_count)
+            if (!build_host_keys(build, entry, &build->hosts[host]))
+                return false;
+    }
+    return true;
+}

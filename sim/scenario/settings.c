@@ -1,0 +1,242 @@
+#include "sim/scenario/settings_private.h"
+
+#include "sim/scenario/assign.h"
+#include "sim/scenario/values.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static char *path_in_folder(const char *path, void *folder) {
+    return g_path_is_absolute(path) || g_str_equal(folder, ".") ? NULL : g_build_filename(folder, path, NULL);
+}
+
+/* Links in the folder are followed, since `..` after one is not where it seems to be. */
+static char *path_absolute(const char *path, void *context G_GNUC_UNUSED) {
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    if (g_path_is_absolute(path))
+        return NULL;
+    return g_canonicalize_filename(real && !g_str_has_suffix(path, "/") ? name : path,
+                                   g_str_has_suffix(path, "/") ? NULL : real);
+}
+
+static char *path_note(const char *path, void *inputs) {
+    g_ptr_array_add(inputs, g_strdup(path));
+    return NULL;
+}
+
+static Node *file_read(const SettingsInput *input, GError **error) {
+    g_autoptr(Node) tree = input->text   ? yaml_read_text(input->text, input->path, error)
+                           : input->path ? yaml_read_file(input->path, error)
+                                         : node_new(NODE_MAP, NOWHERE);
+    if (!tree)
+        return NULL;
+    if (node_is_null(tree))
+        tree->kind = NODE_MAP;
+    const int64_t version = value_integer(tree, "version", 1);
+    if (version > (int64_t)key_at("version")->most)
+        fail_at(error, node_get(tree, "version")->where,
+                "version %" G_GINT64_FORMAT " of the scenario format needs a later gpuqsim", version);
+    else if (tree->kind != NODE_MAP)
+        fail_at(error, tree->where,
+                "not a scenario, which is a YAML mapping with `workload` and `cluster`; a trace goes after "
+                "--trace");
+    else if (value_check(scenario_keys, tree, "", error)) {
+        g_autofree char *folder = g_path_get_dirname(input->path && !input->text ? input->path : ".");
+        value_rewrite_paths(scenario_keys, tree, path_in_folder, folder);
+        return g_steal_pointer(&tree);
+    }
+    return NULL;
+}
+
+/* Puts a flag's value in a section, in place of the keys that it replaces. */
+static void flag_put(Node *tree, const char *section_name, const char *name, Node *value) {
+    Node *section = node_get(tree, section_name);
+    if (!section)
+        section = node_put(tree, section_name, node_new(NODE_MAP, value->where));
+    value_remove_rivals(key_child(key_at(section_name), name), section);
+    node_put(section, name, value);
+}
+
+static void traces_put(Node *tree, const char *const *traces) {
+    const Where where = {g_intern_static_string("--trace"), 0};
+    Node *value = traces[1] ? node_new(NODE_LIST, where) : node_new_scalar(traces[0], where);
+    for (; value->kind == NODE_LIST && *traces; traces++)
+        node_append(value, node_new_scalar(*traces, where));
+    flag_put(tree, "workload", "trace", value);
+}
+
+/* One COUNTxTYPE. A pool is named after its type, or after its file without the folder and the ending. */
+static void hosts_add(Node *pools, const char *item) {
+    const size_t digits = strspn(item, "0123456789");
+    const bool counted = digits > 0 && item[digits] && strchr("xX*", item[digits]);
+    const char *type = counted ? item + digits + 1 : item;
+    g_autofree char *stem = g_path_get_basename(type);
+    if (host_type_is_path(type) && strrchr(stem, '.') && stem[0] != '.')
+        *strrchr(stem, '.') = '\0';
+    g_autofree char *name = g_strdup(g_strdelimit(stem, NOT_IN_NAMES, '_'));
+    for (int copy = 2; node_get(pools, name); copy++) {
+        g_free(name);
+        name = g_strdup_printf("%s_%d", stem, copy);
+    }
+    Node *pool = node_put(pools, name, node_new(NODE_MAP, pools->where));
+    node_put(pool, "type", node_new_scalar(type, pools->where));
+    if (counted)
+        node_put(pool, "count", node_new(NODE_SCALAR, pools->where))->text = g_strndup(item, digits);
+}
+
+static bool hosts_put(Node *tree, const char *hosts, GError **error) {
+    Node *pools = node_new(NODE_MAP, (Where){g_intern_static_string("--hosts"), 0});
+    flag_put(tree, "cluster", "pools", pools);
+    g_auto(GStrv) items = g_strsplit(hosts, ",", -1);
+    for (char **item = items; *item && pools->count <= MAX_POOLS; item++) {
+        if (g_regex_match_simple("^([0-9]*[xX*]?)?$", g_strstrip(*item), 0, 0))
+            break;
+        hosts_add(pools, *item);
+    }
+    if (pools->count == 0 || pools->count < MIN(g_strv_length(items), MAX_POOLS))
+        return fail_at(error, pools->where, "'%.80s' is not COUNTxTYPE, as in 16xdgx-h100,4xdgx-2", hosts);
+    return true;
+}
+
+static void assignments_add(Settings *settings, const char *flag, const char *const *sets) {
+    for (; sets && *sets; sets++) {
+        g_ptr_array_add(settings->assignments, g_strdup(flag));
+        g_ptr_array_add(settings->assignments, g_strdup(*sets));
+    }
+}
+
+/* Applies the assignments to `lsf`, or all the others. */
+static bool assignments_apply(Settings *settings, Node *tree, bool to_lsf, GError **error) {
+    for (guint i = 0; i < settings->assignments->len; i += 2) {
+        const char *flag = settings->assignments->pdata[i], *text = settings->assignments->pdata[i + 1];
+        if (g_regex_match_simple("^\\s*\"?lsf\"?\\s*=", text, 0, 0) == to_lsf &&
+            !assignment_apply(tree, text, flag, &settings->warnings, error))
+            return false;
+    }
+    return true;
+}
+
+/* The LSF directory's keys with the given ones over them. `parent` may have read the directory already. */
+static Node *layers_merge(Settings *settings, const Settings *parent, GError **error) {
+    g_autoptr(Node) given = node_copy(settings->given);
+    if (!assignments_apply(settings, given, true, error))
+        return NULL;
+    const char *path = settings->lsf_path = g_strdup(node_text(given, "lsf"));
+    node_remove(given, "lsf");
+    if (!path)
+        return g_steal_pointer(&given);
+    settings->lsf = parent && g_strcmp0(parent->lsf_path, path) == 0 ? lsf_dir_ref(parent->lsf)
+                                                                     : lsf_dir_read(path, error);
+    if (!settings->lsf)
+        return NULL;
+    for (const char *const *file = lsf_dir_files(settings->lsf); *file; file++)
+        path_note(*file, settings->inputs);
+    g_autoptr(Node) tree = node_copy(lsf_dir_tree(settings->lsf));
+    if (!value_check(scenario_keys, tree, "", error))
+        return NULL;
+    value_overlay(tree, given);
+    return g_steal_pointer(&tree);
+}
+
+static bool settings_derive(Settings *settings, const Settings *parent, GError **error) {
+    g_autoptr(Node) tree = layers_merge(settings, parent, error);
+    if (!tree || !assignments_apply(settings, tree, false, error))
+        return false;
+    value_rewrite_paths(scenario_keys, tree, path_note, settings->inputs);
+    if (!settings_fill_pools(settings, tree, error))
+        return false;
+    if (settings->lsf && !(lsf_dir_match(settings->lsf, tree, &settings->warnings, error) &&
+                           value_check(scenario_keys, tree, "", error)))
+        return false;
+    settings->tree = value_complete(scenario_keys, tree, error);
+    return settings->tree && settings_load_hardware(settings, error);
+}
+
+/* Takes the tree. */
+static Settings *settings_new(Node *given, const char *path) {
+    Settings *settings = g_new0(Settings, 1);
+    settings->given = given;
+    settings->path = g_intern_string(path);
+    settings->assignments = g_ptr_array_new_with_free_func(g_free);
+    settings->inputs = g_ptr_array_new_with_free_func(g_free);
+    if (path)
+        path_note(path, settings->inputs);
+    return settings;
+}
+
+Settings *settings_load(const SettingsInput *input, GError **error) {
+    Node *given = file_read(input, error);
+    if (!given)
+        return NULL;
+    g_autoptr(Settings) settings = settings_new(given, input->text ? NULL : input->path);
+    if (input->traces && *input->traces)
+        traces_put(given, input->traces);
+    if (input->lsf)
+        node_put(given, "lsf", node_new_scalar(input->lsf, (Where){g_intern_static_string("--lsf"), 0}));
+    if ((input->hosts && !hosts_put(given, input->hosts, error)) ||
+        !value_check(scenario_keys, given, "", error))
+        return NULL;
+    assignments_add(settings, "--set", input->sets);
+    g_autofree char *seed =
+        input->seed ? g_strconcat("seed=", *input->seed ? input->seed : "''", NULL) : NULL;
+    assignments_add(settings, "--seed", (const char *[]){seed, NULL});
+    return settings_derive(settings, NULL, error) ? g_steal_pointer(&settings) : NULL;
+}
+
+Settings *settings_with(const Settings *settings, const char *const *sets, const char *flag, GError **error) {
+    g_autoptr(Settings) variant = settings_new(node_copy(settings->given), settings->path);
+    for (guint i = 0; i < settings->assignments->len; i++)
+        g_ptr_array_add(variant->assignments, g_strdup(settings->assignments->pdata[i]));
+    assignments_add(variant, flag, sets);
+    return settings_derive(variant, settings, error) ? g_steal_pointer(&variant) : NULL;
+}
+
+void settings_free(Settings *settings) {
+    if (!settings)
+        return;
+    node_free(settings->given);
+    g_ptr_array_unref(settings->assignments);
+    node_free(settings->tree);
+    g_clear_pointer(&settings->lsf, lsf_dir_unref);
+    g_free(settings->lsf_path);
+    node_list_free(settings->nodes);
+    g_free(settings->hardware);
+    g_ptr_array_unref(settings->inputs);
+    warnings_clear(&settings->warnings);
+    g_free(settings);
+}
+
+const Node *settings_tree(const Settings *settings) {
+    return settings->tree;
+}
+
+Node *settings_portable_tree(const Settings *settings) {
+    Node *tree = node_copy(settings->tree);
+    value_rewrite_paths(scenario_keys, tree, path_absolute, NULL);
+    return tree;
+}
+
+char *settings_yaml(const Settings *settings, GError **error) {
+    g_autoptr(Node) tree = settings_portable_tree(settings);
+    return yaml_write(tree, error);
+}
+
+uint64_t settings_seed(const Settings *settings) {
+    return (uint64_t)value_integer(settings->tree, "seed", 0);
+}
+
+const LsfDir *settings_lsf_dir(const Settings *settings) {
+    return settings->lsf;
+}
+
+const char *settings_lsf_conf(const Settings *settings, const char *key) {
+    return settings->lsf ? lsf_dir_conf(settings->lsf, key) : NULL;
+}
+
+char **settings_input_paths(const Settings *settings) {
+    char **paths = g_new0(char *, settings->inputs->len + 1);
+    for (guint i = 0; i < settings->inputs->len; i++)
+        paths[i] = g_strdup(settings->inputs->pdata[i]);
+    return paths;
+}

@@ -1,0 +1,113 @@
+/* What pools take from other files: node lists, Terraform variables, MachineSets and host types. */
+#include "sim/scenario/settings_private.h"
+
+#include "sim/scenario/values.h"
+#include "topologies/pool_files.h"
+
+#include <math.h>
+
+static const struct {
+    const char *key;
+    Node *(*read)(const char *path, GError **error);
+} pool_files[] = {
+    {"tfvars", tfvars_read},
+    {"machineset", machineset_read},
+};
+
+/* The pool's own keys override the file's. */
+static bool pool_read_files(Node *pools, uint32_t index, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(pool_files); i++) {
+        Node *pool = pools->items[index];
+        const char *path = node_text(pool, pool_files[i].key);
+        if (!path)
+            continue;
+        g_autoptr(Node) filled = pool_files[i].read(path, error);
+        if (!filled || !value_check(key_at("cluster.pools.NAME"), filled, pool->key, error))
+            return false;
+        const Node *type = node_get(pool, "type");
+        if (node_get(filled, "type") && type && type->kind == NODE_MAP && !node_get(type, "base"))
+            value_unfold(key_at("cluster.pools.NAME.type"), node_get(filled, "type"));
+        if (node_get(pool, "names"))
+            node_remove(filled, "count");
+        value_overlay(filled, pool);
+        node_remove(filled, pool_files[i].key);
+        node_put(pools, pool->key, g_steal_pointer(&filled));
+    }
+    return true;
+}
+
+/* A `count` from a flag cuts or extends a list of names, so that `plan` can vary it. */
+static bool pool_settle_count(Node *pool, GError **error) {
+    const Node *given = node_get(pool, "names"), *count_node = node_get(pool, "count");
+    if (!given || !count_node)
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    NODE_EACH (word, given)
+        if (!host_range_expand(word->text, names, error))
+            return fail_locate(error, word->where);
+    const uint32_t count = (uint32_t)value_integer(pool, "count", 0);
+    if (count != names->len && count_node->where.file == given->where.file)
+        return fail_at(error, count_node->where, "pool '%s' has a count of %u but %u names; give only one",
+                       pool->key, count, names->len);
+    Node *resized = node_new(NODE_LIST, given->where);
+    for (uint32_t i = 0; i < count; i++)
+        node_append(resized, node_new(NODE_SCALAR, given->where))->text =
+            i < names->len ? g_strdup(names->pdata[i])
+                           : g_strdup_printf("%.*s-%u", MAX_NAME_BYTES, pool->key, i);
+    node_put(pool, "names", resized);
+    node_remove(pool, "count");
+    return true;
+}
+
+static Node *map_child(Node *map, const char *key, Where where) {
+    Node *child = node_get(map, key);
+    return child ? child : node_put(map, key, node_new(NODE_MAP, where));
+}
+
+static bool nodes_read(Settings *settings, Node *cluster, GError **error) {
+    const Node *path = node_get(cluster, "nodes");
+    if (!path)
+        return true;
+    if (!(settings->nodes = node_list_read(path->text, &settings->warnings, error)))
+        return false;
+    Node *pool = map_child(map_child(cluster, "pools", path->where), NODES_POOL, path->where);
+    if (node_get(pool, "type"))
+        return fail_at(error, node_get(pool, "type")->where, "the node list gives the types of its pool");
+    if (node_get(pool, "names"))
+        return true;
+    Node *names = node_put(pool, "names", node_new(NODE_LIST, path->where));
+    VEC_EACH (node, &settings->nodes->nodes)
+        node_append(names, node_new_scalar(node->name, node->where));
+    names->where.file = g_intern_string(path->text);
+    return true;
+}
+
+bool settings_fill_pools(Settings *settings, Node *tree, GError **error) {
+    Node *cluster = node_get(tree, "cluster");
+    if (!nodes_read(settings, cluster, error))
+        return false;
+    Node *pools = node_get(cluster, "pools");
+    if (node_count(pools) > MAX_POOLS)
+        return fail_at(error, pools->where, "more than the limit of %d pools", MAX_POOLS);
+    for (uint32_t i = 0; i < node_count(pools); i++)
+        if (!pool_read_files(pools, i, error) || !pool_settle_count(pools->items[i], error))
+            return false;
+    return true;
+}
+
+bool settings_load_hardware(Settings *settings, GError **error) {
+    const Node *pools = node_get(node_get(settings->tree, "cluster"), "pools");
+    PoolHardware *hardware = settings->hardware = g_new0(PoolHardware, node_count(pools));
+    NODE_EACH (pool, pools) {
+        const Node *type = node_get(pool, "type");
+        hardware->listing.price = NAN;
+        if (!type && !(settings->nodes && g_str_equal(pool->key, NODES_POOL)))
+            return fail_at(error, pool->where,
+                           "pool '%s' needs a type, such as dgx-h100; `gpuqsim topology` lists them",
+                           pool->key);
+        if (type && !host_type_load(type, &hardware->type, &hardware->listing, &settings->warnings, error))
+            return false;
+        hardware++;
+    }
+    return true;
+}

@@ -1,0 +1,117 @@
+#include "topologies/pool_files.h"
+
+#include "core/base/limits.h"
+#include "core/base/parse.h"
+
+#include <string.h>
+
+#define WORKLOAD_LABEL "nvidia.com/gpu.workload.config"
+
+Node *pool_file_documents(const char *path, GError **error) {
+    Node *documents = yaml_read_documents(path, error);
+    char *quoted = documents || !error ? NULL : strstr((*error)->message, "repeated key '");
+    if (quoted)
+        quoted[strlen("repeated key")] = '\0';
+    return documents;
+}
+
+/* The value at a dotted path; NULL if it is absent or null. */
+static const Node *node_at(const Node *node, const char *path) {
+    g_auto(GStrv) names = g_strsplit(path, ".", -1);
+    for (char **name = names; *name; name++)
+        node = node_get(node, *name);
+    return node_is_null(node) ? NULL : node;
+}
+
+static const char *text_at(const Node *node, const char *path) {
+    node = node_at(node, path);
+    return node ? node->text : NULL;
+}
+
+/* Collects the objects of one kind, also from the List that `oc get -o yaml` prints. */
+static void objects_find(const Node *list, const char *kind, GPtrArray *found) {
+    for (uint32_t i = 0; list && i < list->count; i++) {
+        if (g_strcmp0(node_text(list->items[i], "kind"), kind) == 0)
+            g_ptr_array_add(found, list->items[i]);
+        objects_find(node_get(list->items[i], "items"), kind, found);
+    }
+}
+
+/* Each cloud has its own key. Azure's Standard_ND96isr_H100_v5 is the catalogue's nd96isr-h100-v5. */
+static Node *cloud_type(const Node *provider) {
+    static const char *const keys[] = {"machineType", "instanceType", "vmSize", "profile"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        const Node *node = node_at(provider, keys[i]);
+        if (!node || !node->text)
+            continue;
+        g_autofree char *name = g_strdelimit(g_ascii_strdown(node->text, -1), "_", '-');
+        return node_new_scalar(name + (g_str_has_prefix(name, "standard-") ? strlen("standard-") : 0),
+                               node->where);
+    }
+    return NULL;
+}
+
+/* vSphere gives sizes in place of a name. */
+static Node *sized_type(const Node *provider) {
+    if (!text_at(provider, "numCPUs"))
+        return NULL;
+    Node *type = node_new(NODE_MAP, provider->where);
+    node_put(type, "cores_per_socket", node_copy(node_get(provider, "numCPUs")));
+    if (text_at(provider, "memoryMiB"))
+        node_put(type, "mem", node_copy(node_get(provider, "memoryMiB")));
+    return type;
+}
+
+static bool count_read(const Node *object, const char *path, int64_t *count, GError **error) {
+    const Node *node = node_at(object, path);
+    return !node || (node->text && parse_integer(node->text, count) && *count >= 0 && *count <= MAX_HOSTS) ||
+           fail_at(error, node->where, "%s must be a whole number from 0 to %d", path, MAX_HOSTS);
+}
+
+static void count_put(Node *map, const char *key, int64_t count, Where where) {
+    node_put(map, key, node_new(NODE_SCALAR, where))->text = g_strdup_printf("%" G_GINT64_FORMAT, count);
+}
+
+/* An autoscaler keeps minReplicas, and adds the rest on demand. */
+static bool counts_put(const Node *documents, const Node *set, Node *pool, GError **error) {
+    int64_t count = 1, most = 0;
+    if (!count_read(set, "spec.replicas", &count, error))
+        return false;
+    g_autoptr(GPtrArray) scalers = g_ptr_array_new();
+    objects_find(documents, "MachineAutoscaler", scalers);
+    for (guint i = 0; i < scalers->len; i++) {
+        const Node *scaler = scalers->pdata[i];
+        if (g_strcmp0(text_at(scaler, "spec.scaleTargetRef.name"), text_at(set, "metadata.name")) == 0 &&
+            !(count_read(scaler, "spec.minReplicas", &count, error) &&
+              count_read(scaler, "spec.maxReplicas", &most, error)))
+            return false;
+    }
+    count_put(pool, "count", count, set->where);
+    if (most > count)
+        count_put(pool, "elastic", most - count, set->where);
+    return true;
+}
+
+Node *machineset_read(const char *path, GError **error) {
+    g_autoptr(Node) documents = pool_file_documents(path, error);
+    if (!documents)
+        return NULL;
+    g_autoptr(GPtrArray) sets = g_ptr_array_new();
+    objects_find(documents, "MachineSet", sets);
+    if (sets->len != 1) {
+        fail_at(error, (Where){path, 0}, "has %u objects of `kind: MachineSet`, where a pool needs one",
+                sets->len);
+        return NULL;
+    }
+    const Node *set = sets->pdata[0], *provider = node_at(set, "spec.template.spec.providerSpec.value");
+    const Node *labels = node_at(set, "spec.template.spec.metadata.labels");
+    g_autoptr(Node) pool = node_new(NODE_MAP, set->where);
+    Node *type = cloud_type(provider);
+    if (type || (type = sized_type(provider)))
+        node_put(pool, "type", type);
+    if (labels)
+        node_put(pool, "labels", node_copy(labels));
+    if (node_text(labels, WORKLOAD_LABEL))
+        node_put(pool, "gpu_workload", node_copy(node_get(labels, WORKLOAD_LABEL)));
+    return counts_put(documents, set, pool, error) ? g_steal_pointer(&pool) : NULL;
+}
