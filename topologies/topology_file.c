@@ -1,0 +1,55 @@
+/* Reads a topology file, tells its kind from its content, and remembers what it said. */
+#include "core/text/source.h"
+#include "topologies/draft.h"
+
+#include <string.h>
+
+enum {
+    MAX_TOPOLOGY_MIB = 16
+};
+
+static char *text_read(const char *path, GError **error) {
+    g_autoptr(Source) source = source_open(path, error);
+    if (!source)
+        return NULL;
+    Slice all;
+    const size_t most = (size_t)MAX_TOPOLOGY_MIB << 20;
+    if (!source_peek(source, most + 1, &all, error))
+        return NULL;
+    if (all.length > most) {
+        fail_at(error, (Where){path, 0}, "larger than the limit of %d MiB for a topology file",
+                MAX_TOPOLOGY_MIB);
+        return NULL;
+    }
+    return g_strndup(all.text, all.length);
+}
+
+static bool file_parse(const char *path, Draft *draft, GError **error) {
+    g_autofree char *text = text_read(path, error);
+    if (!text)
+        return false;
+    draft_start(draft, (Where){g_intern_string(path), 0});
+    g_autofree char *name = g_filename_display_basename(path);
+    g_strlcpy(draft->type.name, name, sizeof draft->type.name);
+    const char *start = text + strspn(text, " \t\r\n");
+    return *start == '<' ? hwloc_xml_read(start, draft, error) : nvidia_smi_read(text, draft, error);
+}
+
+bool topology_file_read(const char *path, Draft *draft, GError **error) {
+    /* Each run of a study asks again, and must get the same host even if the file is a pipe or has changed.
+     */
+    static GMutex lock;
+    static GHashTable *drafts;
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    if (!drafts)
+        drafts = g_hash_table_new(g_str_hash, g_str_equal);
+    const Draft *known = g_hash_table_lookup(drafts, path);
+    if (known) {
+        *draft = *known;
+        return true;
+    }
+    if (!file_parse(path, draft, error))
+        return false;
+    g_hash_table_insert(drafts, g_strdup(path), g_memdup2(draft, sizeof *draft));
+    return true;
+}
