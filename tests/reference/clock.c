@@ -1,0 +1,233 @@
+/* "Time": the steps of an instant, and the way to the next one. */
+#include "tests/reference/world.h"
+
+#include <string.h>
+
+static void end_jobs(World *world) {
+    VEC_EACH(spell, &world->spells) {
+        if (!spell->over && spell->end <= world->now)
+            ref_stop(world, spell, spell->short_of_time ? JOB_KILLED : JOB_DONE);
+    }
+}
+
+static bool should_be_up(const World *world, HostId host) {
+    for (uint32_t i = 0; i < world->cluster->event_count; i++) {
+        const ClusterEvent *event = &world->cluster->events[i];
+        if (event->kind == EVENT_DOWN && bitset_has(event->hosts, host) && event->from <= world->now &&
+            world->now < event->to)
+            return false;
+    }
+    return world->cluster->hosts[host].joins <= world->now;
+}
+
+static bool all_up(const World *world, const Parts *parts) {
+    for (uint32_t i = 0; i < parts->count; i++)
+        if (!world->up[parts->items[i].host])
+            return false;
+    return true;
+}
+
+static void change_hosts(World *world) {
+    EACH_HOST(host, world) {
+        const uint32_t partition = world->model->host_partition[host];
+        if (world->up[host] != should_be_up(world, host) && partition != NO_ID)
+            world->changed[partition] = true;
+        world->up[host] = should_be_up(world, host);
+    }
+    VEC_EACH(spell, &world->spells) {
+        if (!spell->over && !all_up(world, &spell->parts))
+            ref_stop(world, spell, JOB_PENDING);
+    }
+    uint32_t kept = 0;
+    VEC_EACH(gathering, &world->gatherings) {
+        if (gathering->to <= world->now)
+            world->reserve_ended[model_class(world->model, gathering->job)->queue] = world->now;
+        else if (all_up(world, &gathering->parts))
+            world->gatherings.items[kept++] = *gathering;
+    }
+    world->gatherings.count = kept;
+}
+
+static bool could_ever_start(World *world, JobId job) {
+    const Board idle = ref_board_idle(world);
+    const Attempt attempt = {.world = world, .job = job, .board = &idle, .at = NEVER, .every_host = true, .limited = true};
+    Parts parts;
+    return ref_shape(world, job) && ref_place(&attempt, &parts);
+}
+
+static void admit_arrivals(World *world) {
+    EACH_JOB(job, world) {
+        if (world->fates[job].state != JOB_UNBORN || world->model->jobs[job].submit > world->now)
+            continue;
+        world->fates[job].state = could_ever_start(world, job) ? JOB_PENDING : JOB_REJECTED;
+        if (world->fates[job].state == JOB_PENDING)
+            world->changed[ref_partition(world, job)] = true;
+    }
+}
+
+static void meet_dependencies(World *world) {
+    EACH_JOB(job, world) {
+        const Condition *dependency = model_extra(world->model, job)->dependency;
+        if (world->fates[job].state == JOB_PENDING && !world->progress[job].dependency_met &&
+            (!dependency || ref_condition_holds(world, dependency))) {
+            world->progress[job].dependency_met = true;
+            world->changed[ref_partition(world, job)] = true;
+        }
+    }
+}
+
+/* True if anything changed, in which case the steps are worth repeating. */
+static bool take_steps(World *world) {
+    end_jobs(world);
+    change_hosts(world);
+    admit_arrivals(world);
+    meet_dependencies(world);
+    bool any = false;
+    for (uint32_t partition = 0; partition < world->model->partition_count; partition++) {
+        if (world->changed[partition])
+            ref_pass(world, partition);
+        any |= world->changed[partition];
+        world->changed[partition] = false;
+    }
+    ref_update_speeds(world);
+    return any;
+}
+
+/* Finds the next instant, and the partitions for which its coming is a change. */
+typedef struct {
+    const World *world;
+    Time at;
+    bool *changed;
+} Alarm;
+
+static void set_alarm(Alarm *alarm, Time at, uint32_t partition) {
+    if (at <= alarm->world->now || at > alarm->at || at == NEVER)
+        return;
+    if (at < alarm->at)
+        memset(alarm->changed, 0, alarm->world->model->partition_count * sizeof(bool));
+    alarm->at = at;
+    if (partition != NO_ID)
+        alarm->changed[partition] = true;
+}
+
+static void set_job_alarms(Alarm *alarm) {
+    const World *world = alarm->world;
+    EACH_JOB(job, world) {
+        set_alarm(alarm, world->model->jobs[job].submit, NO_ID);
+        if (world->fates[job].state == JOB_PENDING)
+            set_alarm(alarm, model_extra(world->model, job)->begin, ref_partition(world, job));
+    }
+    VEC_EACH(spell, &world->spells) {
+        if (spell->over)
+            continue;
+        set_alarm(alarm, spell->end, NO_ID);
+        set_alarm(alarm, time_after(spell->start, world->model->jobs[spell->job].estimate), ref_partition(world, spell->job));
+    }
+}
+
+static void set_cluster_alarms(Alarm *alarm) {
+    const World *world = alarm->world;
+    for (uint32_t i = 0; i < world->cluster->event_count; i++) {
+        set_alarm(alarm, world->cluster->events[i].from, NO_ID);
+        set_alarm(alarm, world->cluster->events[i].to, NO_ID);
+    }
+    EACH_HOST(host, world) {
+        set_alarm(alarm, world->cluster->hosts[host].joins, NO_ID);
+        for (uint32_t i = 0; i < world->scenario->reservation_count; i++) {
+            const Reservation *reservation = &world->scenario->reservations[i];
+            if (bitset_has(reservation->hosts, host)) {
+                set_alarm(alarm, reservation->from, world->model->host_partition[host]);
+                set_alarm(alarm, reservation->to, world->model->host_partition[host]);
+            }
+        }
+    }
+    VEC_EACH(gathering, &world->gatherings) {
+        set_alarm(alarm, gathering->to, gathering->partition);
+    }
+}
+
+static void set_window_alarms(Alarm *alarm) {
+    const World *world = alarm->world;
+    EACH_HOST(host, world) {
+        const Window *window = world->cluster->hosts[host].window;
+        if (window)
+            set_alarm(alarm, window_next_edge(window, world->now), world->model->host_partition[host]);
+    }
+    for (uint32_t queue = 0; queue < world->scenario->queue_count; queue++) {
+        const Window *window = world->scenario->queues[queue].window;
+        if (window)
+            set_alarm(alarm, window_next_edge(window, world->now), world->model->queue_partition[queue]);
+    }
+}
+
+static void count_idle_gpus(World *world, Time span, Integral idle[CAUSES]) {
+    const Board board = ref_board_now(world);
+    for (uint32_t partition = NO_ID; partition != world->model->partition_count; partition++) {
+        const Cause cause = partition == NO_ID ? CAUSE_NO_DEMAND : ref_idle_cause(world, partition);
+        EACH_HOST(host, world) {
+            if (world->up[host] && world->model->host_partition[host] == partition)
+                idle[cause] += (Integral)span * ref_idle_gpus(world, &board, host);
+        }
+    }
+}
+
+static void run(World *world, Schedule *schedule) {
+    Integral idle[CAUSES] = {0};
+    for (Time quiet_since = 0;;) {
+        while (take_steps(world))
+            continue;
+        VEC_EACH(spell, &world->spells) {
+            if (spell->over && spell->end == world->now) {
+                schedule->last_end = world->now;
+                memcpy(schedule->idle_gpus, idle, sizeof idle);
+            }
+        }
+        Alarm alarm = {world, NEVER, world->changed};
+        set_job_alarms(&alarm);
+        set_cluster_alarms(&alarm);
+        quiet_since = alarm.at == NEVER ? quiet_since : alarm.at;
+        set_window_alarms(&alarm);
+        if (alarm.at > quiet_since + 2 * WEEK)
+            return;
+        count_idle_gpus(world, alarm.at - world->now, idle);
+        ref_advance(world, alarm.at);
+    }
+}
+
+static bool is_small(const Cluster *cluster) {
+    for (uint32_t type = 0; type < cluster->type_count; type++)
+        if (cluster->types[type].gpu_count > REF_GPUS)
+            return false;
+    return cluster->host_count <= REF_HOSTS && cluster->resource_count <= REF_RESOURCES;
+}
+
+Schedule reference_schedule(const Model *model) {
+    g_assert(is_small(&model->scenario->cluster));
+    g_autofree Progress *progress = g_new(Progress, model->job_count);
+    g_autofree bool *changed = g_new0(bool, model->partition_count);
+    g_autofree Time *reserve_ended = g_new(Time, model->scenario->queue_count);
+    Schedule schedule = {.fates = g_new(Fate, model->job_count)};
+    World world = {
+        .model = model,
+        .scenario = model->scenario,
+        .cluster = &model->scenario->cluster,
+        .fates = schedule.fates,
+        .progress = progress,
+        .changed = changed,
+        .reserve_ended = reserve_ended,
+    };
+    for (uint32_t queue = 0; queue < model->scenario->queue_count; queue++)
+        reserve_ended[queue] = NEVER;
+    EACH_JOB(job, &world) {
+        world.fates[job] = (Fate){.state = JOB_UNBORN, .start = NEVER, .end = NEVER};
+        progress[job] = (Progress){.unsaved = (double)model->jobs[job].duration};
+    }
+    run(&world, &schedule);
+    EACH_JOB(job, &world) {
+        if (world.fates[job].state == JOB_PENDING)
+            world.fates[job].state = JOB_UNSCHEDULED;
+    }
+    g_free(world.spells.items);
+    g_free(world.gatherings.items);
+    return schedule;
+}

@@ -1,0 +1,226 @@
+/* "Backfill" and "Reserving and borrowing": the future is rebuilt from nothing for every question. */
+#include "tests/reference/world.h"
+
+static Time earlier_after(Time after, Time best, Time candidate) {
+    return candidate > after ? MIN(best, candidate) : best;
+}
+
+/* The next time at which a running job is planned to end, or a plan begins or ends. */
+static Time next_turnover(const World *world, const Plans *plans, Time after) {
+    Time next = NEVER;
+    VEC_EACH(spell, &world->spells) {
+        if (ref_is_running(spell))
+            next = earlier_after(after, next, ref_planned_end(world, spell));
+    }
+    VEC_EACH(plan, plans) {
+        next = earlier_after(after, earlier_after(after, next, plan->from), plan->to);
+    }
+    return next;
+}
+
+/* The next time worth trying for a start. Windows repeat, so a week of them after all else is enough. */
+static Time next_chance(const World *world, const Plans *plans, Time after) {
+    Time next = NEVER, last = world->now;
+    for (Time at = world->now; at != NEVER; at = next_turnover(world, plans, at)) {
+        next = earlier_after(after, next, at);
+        last = at;
+    }
+    for (uint32_t i = 0; i < world->scenario->reservation_count; i++) {
+        next = earlier_after(after, next, world->scenario->reservations[i].to);
+        last = MAX(last, world->scenario->reservations[i].to);
+    }
+    EACH_HOST(host, world) {
+        const Window *window = world->cluster->hosts[host].window;
+        if (window && after < last + WEEK)
+            next = MIN(next, window_next_edge(window, after));
+    }
+    return next;
+}
+
+static bool fits_on(World *world, JobId job, const Board *board, Time at) {
+    Parts parts;
+    return ref_place(&(Attempt){.world = world, .job = job, .board = board, .at = at}, &parts);
+}
+
+Time ref_promise(World *world, JobId job) {
+    Time at = world->now;
+    for (; at != NEVER; at = next_chance(world, &(Plans){0}, at)) {
+        const Board board = ref_board_at(world, at);
+        if (fits_on(world, job, &board, at))
+            break;
+    }
+    return at;
+}
+
+static void put_all(const World *world, Board *board, JobId job, const Parts *parts) {
+    for (uint32_t i = 0; i < parts->count; i++)
+        ref_board_put(world, board, job, &parts->items[i]);
+}
+
+/* Puts each part on the GPUs that it would choose. False if one has no room. */
+static bool put_anew(const World *world, Board *board, JobId job, const Parts *parts) {
+    bool room = true;
+    for (uint32_t i = 0; i < parts->count; i++) {
+        Part part = parts->items[i];
+        if (ref_fit(world, board, job, &part))
+            ref_board_put(world, board, job, &part);
+        else
+            room = false;
+    }
+    return room;
+}
+
+/* Adds the plans that are under way at a time. False if one has no room. */
+static bool put_plans(const World *world, Board *board, const Plans *plans, Time at) {
+    bool room = true;
+    VEC_EACH(plan, plans) {
+        if (plan->from <= at && at < plan->to)
+            room &= put_anew(world, board, plan->job, &plan->parts);
+    }
+    return room;
+}
+
+/* A job of no duration needs its hosts for an instant. */
+static Time end_of_plan(const World *world, JobId job, Time from) {
+    return time_after(from, MAX(1, world->model->jobs[job].estimate));
+}
+
+static bool has_room_throughout(const Attempt *attempt, const Parts *parts, const Plans *plans) {
+    const World *world = attempt->world;
+    const Time end = end_of_plan(world, attempt->job, attempt->at);
+    for (Time at = attempt->at; at < end; at = next_turnover(world, plans, at)) {
+        Board board = ref_board_at(world, at);
+        put_plans(world, &board, plans, at);
+        if (!put_anew(world, &board, attempt->job, parts))
+            return false;
+    }
+    return true;
+}
+
+static bool has_room_for_plan(const Attempt *attempt, const Parts *parts) {
+    return !((const Plans *)attempt->context)->count || has_room_throughout(attempt, parts, attempt->context);
+}
+
+bool ref_plan(World *world, JobId job, const Plans *earlier, Plan *plan) {
+    for (Time at = world->now; at != NEVER; at = next_chance(world, earlier, at)) {
+        Board board = ref_board_at(world, at);
+        put_plans(world, &board, earlier, at);
+        const Attempt attempt = {
+            .world = world, .job = job, .board = &board, .at = at, .has_room = has_room_for_plan, .context = earlier};
+        *plan = (Plan){job, ref_partition(world, job), at, end_of_plan(world, job, at), {.count = 0}};
+        if (ref_place(&attempt, &plan->parts))
+            return true;
+    }
+    return false;
+}
+
+static bool keeps_plans(const Attempt *attempt, const Parts *parts, const Plans *plans) {
+    const World *world = attempt->world;
+    const Time end = end_of_plan(world, attempt->job, world->now);
+    for (Time at = world->now; plans->count && at < end; at = next_turnover(world, plans, at)) {
+        Board board = ref_board_at(world, at);
+        put_all(world, &board, attempt->job, parts);
+        if (!put_plans(world, &board, plans, at))
+            return false;
+    }
+    return true;
+}
+
+static bool keeps_promise(const Attempt *attempt, const Parts *parts, const Pledges *pledges) {
+    World *world = attempt->world;
+    if (pledges->promised == NO_ID)
+        return true;
+    if (pledges->promise == NEVER)
+        return !ref_could_use(world, pledges->promised, parts->items[parts->count - 1].host);
+    if (time_after(world->now, world->model->jobs[attempt->job].estimate) <= pledges->promise)
+        return true;
+    Board board = ref_board_at(world, pledges->promise);
+    put_all(world, &board, attempt->job, parts);
+    return fits_on(world, pledges->promised, &board, pledges->promise);
+}
+
+static bool may_borrow(const World *world, JobId job, const Plan *gathering) {
+    if (!ref_queue(world, job)->backfill)
+        return false;
+    for (Time at = world->now; at != NEVER; at = next_turnover(world, &(Plans){0}, at)) {
+        Board board = ref_board_at(world, at);
+        if (put_anew(world, &board, gathering->job, &gathering->parts))
+            return time_after(world->now, world->model->jobs[job].estimate) <= at;
+    }
+    return false;
+}
+
+/* What is kept from one job. */
+typedef struct {
+    Amount resources[REF_RESOURCES];
+    int32_t gpus;
+} Kept;
+
+static void keep(const World *world, const Plan *gathering, HostId host, Kept *kept) {
+    const Policy *policy = &world->scenario->policy;
+    for (const Part *part = gathering->parts.items; part < gathering->parts.items + gathering->parts.count; part++) {
+        for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count; claim++)
+            if (!policy->never_gather[claim->resource] &&
+                (part->host == host || world->cluster->resources[claim->resource].shared))
+                kept->resources[claim->resource] += part_claim(part, claim);
+        if (!policy->never_gather_gpus && part->host == host)
+            kept->gpus += mask_count(part->gpus);
+    }
+}
+
+static int32_t count_idle_gpus(const World *world, const Board *board, HostId host) {
+    int32_t idle = 0;
+    for (int gpu = 0; gpu < cluster_host_type(world->cluster, host)->gpu_count; gpu++)
+        idle += !board->hosts[host].gpus[gpu].jobs;
+    return idle;
+}
+
+static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
+    const World *world = attempt->world;
+    const Part *part = &parts->items[parts->count - 1];
+    if (!world->gatherings.count)
+        return true;
+    Kept kept = {0};
+    VEC_EACH(gathering, &world->gatherings) {
+        if (gathering->job == attempt->job)
+            break;
+        if (!may_borrow(world, attempt->job, gathering))
+            keep(world, gathering, part->host, &kept);
+    }
+    Board after = *attempt->board;
+    put_all(world, &after, attempt->job, parts);
+    for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count; claim++) {
+        const bool shared = world->cluster->resources[claim->resource].shared;
+        const Amount left = (shared ? after.shared_free : after.hosts[part->host].free)[claim->resource];
+        if (part_claim(part, claim) && left < kept.resources[claim->resource])
+            return false;
+    }
+    const int32_t idle = count_idle_gpus(world, &after, part->host);
+    return idle >= kept.gpus || idle == count_idle_gpus(world, attempt->board, part->host);
+}
+
+static bool has_room_now(const Attempt *attempt, const Parts *parts) {
+    const Pledges *pledges = attempt->context;
+    return keeps_off_gatherings(attempt, parts) &&
+           (!pledges->plans.count || has_room_throughout(attempt, parts, &pledges->plans));
+}
+
+static bool keeps_pledges(const Attempt *attempt, const Parts *parts) {
+    const Pledges *pledges = attempt->context;
+    return keeps_promise(attempt, parts, pledges) && keeps_plans(attempt, parts, &pledges->plans);
+}
+
+bool ref_place_now(World *world, JobId job, const Pledges *pledges, bool limited, Parts *parts) {
+    const Board board = ref_board_now(world);
+    const Attempt attempt = {
+        .world = world,
+        .job = job,
+        .board = &board,
+        .at = world->now,
+        .limited = limited,
+        .has_room = has_room_now,
+        .allows = keeps_pledges,
+        .context = pledges,
+    };
+    return ref_place(&attempt, parts);
+}

@@ -1,0 +1,179 @@
+/* What holds a job, and who goes next: "Order", "Fair share", "Limits", "Windows and advance reservations". */
+#include "tests/reference/world.h"
+
+#include <math.h>
+
+static bool is_counted(JobState state, Counted counted) {
+    switch (counted) {
+    case COUNT_PENDING:
+        return state == JOB_PENDING;
+    case COUNT_RUNNING:
+        return state == JOB_RUNNING;
+    case COUNT_STARTED:
+        return state == JOB_RUNNING || state == JOB_DONE || state == JOB_KILLED;
+    case COUNT_DONE:
+        return state == JOB_DONE;
+    case COUNT_EXITED:
+        return state == JOB_KILLED;
+    case COUNT_ENDED:
+        break;
+    }
+    return state == JOB_DONE || state == JOB_KILLED;
+}
+
+bool ref_condition_holds(const World *world, const Condition *condition) {
+    if (condition->kind == CONDITION_NOT)
+        return !ref_condition_holds(world, condition->left);
+    if (condition->kind == CONDITION_AND)
+        return ref_condition_holds(world, condition->left) && ref_condition_holds(world, condition->right);
+    if (condition->kind == CONDITION_OR)
+        return ref_condition_holds(world, condition->left) || ref_condition_holds(world, condition->right);
+    const JobGroup *group = &world->model->groups[condition->group];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < group->count; i++)
+        count += is_counted(world->fates[group->jobs[i]].state, condition->counted);
+    return condition->least <= count && count <= condition->most;
+}
+
+/* Adds what parts hold under a quota: on one host, or with NO_ID on all of its hosts. */
+static void add_use(const Quota *quota, const Parts *parts, HostId host, Amount use[CAP_KINDS]) {
+    bool any = false;
+    for (const Part *part = parts->items; part < parts->items + parts->count; part++) {
+        if ((host != NO_ID && part->host != host) || (quota->hosts && !bitset_has(quota->hosts, part->host)))
+            continue;
+        use[CAP_GPUS] += part->gpu_amount;
+        use[CAP_SLOTS] += part->cpu;
+        use[CAP_MEM] += part->mem;
+        any = true;
+    }
+    use[CAP_JOBS] += any;
+}
+
+static bool has_quota(const World *world, JobId job, const Quota *quota) {
+    const JobClass *class = model_class(world->model, job);
+    for (uint32_t i = 0; i < class->quota_count; i++)
+        if (&world->model->quotas[class->quotas[i]] == quota)
+            return true;
+    return false;
+}
+
+/* Whether a quota allows `use` on top of what running jobs hold. */
+static bool quota_allows(const World *world, const Quota *quota, HostId host, Amount use[CAP_KINDS], bool alone) {
+    VEC_EACH(spell, &world->spells) {
+        if (!alone && ref_is_running(spell) && has_quota(world, spell->job, quota))
+            add_use(quota, &spell->parts, host, use);
+    }
+    for (int kind = 0; kind < CAP_KINDS; kind++)
+        if (use[kind] > quota->caps[kind])
+            return false;
+    return true;
+}
+
+bool ref_within_limits(const World *world, JobId job, const Parts *parts, bool alone) {
+    const JobClass *class = model_class(world->model, job);
+    for (uint32_t i = 0; i < class->quota_count; i++) {
+        const Quota *quota = &world->model->quotas[class->quotas[i]];
+        const HostId host = quota->per_host ? parts->items[parts->count - 1].host : NO_ID;
+        Amount use[CAP_KINDS] = {0};
+        add_use(quota, parts, host, use);
+        if (!quota_allows(world, quota, host, use, alone))
+            return false;
+    }
+    return true;
+}
+
+static bool least_passes_a_limit(const World *world, JobId job) {
+    const JobClass *class = model_class(world->model, job);
+    for (uint32_t i = 0; i < class->quota_count; i++) {
+        const Quota *quota = &world->model->quotas[class->quotas[i]];
+        Amount least[CAP_KINDS] = {
+            [CAP_GPUS] = class->shape->least_gpus,
+            [CAP_SLOTS] = class->shape->least_cpu,
+            [CAP_MEM] = world->model->jobs[job].mem_mib,
+            [CAP_JOBS] = 1,
+        };
+        if (!quota->hosts && !quota->per_host && !quota_allows(world, quota, NO_ID, least, false))
+            return true;
+    }
+    return false;
+}
+
+static bool is_during(const Reservation *reservation, Time at) {
+    return reservation->from <= at && at < reservation->to;
+}
+
+bool ref_is_held(const World *world, JobId job) {
+    const uint32_t own = ref_shape(world, job)->reservation;
+    return world->now < model_extra(world->model, job)->begin || !world->progress[job].dependency_met ||
+           !window_is_open(ref_queue(world, job)->window, world->now) ||
+           (own != NO_ID && !is_during(&world->scenario->reservations[own], world->now)) ||
+           least_passes_a_limit(world, job);
+}
+
+bool ref_host_is_open(const World *world, JobId job, HostId host, Time at) {
+    const uint32_t own = ref_shape(world, job)->reservation;
+    if (!window_is_open(world->cluster->hosts[host].window, at))
+        return false;
+    if (own != NO_ID)
+        return is_during(&world->scenario->reservations[own], at);
+    const Time end = time_after(at, world->model->jobs[job].estimate);
+    for (uint32_t i = 0; i < world->scenario->reservation_count; i++) {
+        const Reservation *reservation = &world->scenario->reservations[i];
+        if (bitset_has(reservation->hosts, host) &&
+            (is_during(reservation, at) || (at < reservation->from && end > reservation->from)))
+            return false;
+    }
+    return true;
+}
+
+/* The hours from `from` to `to`, each counting a tenth for every `hist_hours` that it lies back. */
+static double faded_hours(const World *world, Time from, Time to) {
+    const double hist = world->scenario->policy.fairshare.hist_hours;
+    const double oldest = (double)(world->now - from) / HOUR, newest = (double)(world->now - to) / HOUR;
+    return hist ? hist / M_LN10 * (pow(0.1, newest / hist) - pow(0.1, oldest / hist)) : oldest - newest;
+}
+
+static float share_priority(const World *world, uint32_t account) {
+    const Fairshare *factors = &world->scenario->policy.fairshare;
+    double use = factors->run_job_factor;
+    VEC_EACH(spell, &world->spells) {
+        if (model_class(world->model, spell->job)->account != account)
+            continue;
+        double slots = 0, gpus = 0;
+        for (const Part *part = spell->parts.items; part < spell->parts.items + spell->parts.count; part++) {
+            slots += (double)part->cpu / MILLI;
+            gpus += part->chunk->gpu.use == USE_SHARED ? 0 : (double)part->gpu_amount / GPU_WHOLE;
+        }
+        const double hours = (double)(world->now - spell->start) / HOUR;
+        use += factors->cpu_time_factor * slots * faded_hours(world, spell->start, spell->over ? spell->end : world->now);
+        if (!spell->over)
+            use += factors->run_time_factor * hours + factors->run_job_factor * slots +
+                   factors->gpu_run_time_factor * hours * gpus;
+    }
+    return (float)(world->model->accounts[account].shares / fmax(use, 0.01));
+}
+
+/* Jobs are numbered by submit time and trace order, so only what comes before that is compared. */
+static bool outranks(const World *world, JobId job, JobId other) {
+    const JobClass *a = model_class(world->model, job), *b = model_class(world->model, other);
+    if (ref_queue(world, job)->priority != ref_queue(world, other)->priority)
+        return ref_queue(world, job)->priority > ref_queue(world, other)->priority;
+    if (a->priority != b->priority)
+        return a->priority > b->priority;
+    if (a->account != NO_ID && b->account != NO_ID)
+        return share_priority(world, a->account) > share_priority(world, b->account);
+    if (a->account != b->account)
+        return a->account != NO_ID;
+    return world->scenario->policy.order == ORDER_SJF &&
+           world->model->jobs[job].estimate < world->model->jobs[other].estimate;
+}
+
+JobId ref_first_pending(const World *world, uint32_t partition, const bool *skip) {
+    JobId first = NO_ID;
+    EACH_JOB(job, world) {
+        if (world->fates[job].state == JOB_PENDING && !skip[job] && ref_partition(world, job) == partition &&
+            (first == NO_ID || outranks(world, job, first)))
+            first = job;
+    }
+    return first;
+}

@@ -1,0 +1,219 @@
+/* One job on one host: "Choosing GPUs", by trying every set. */
+#include "core/lsf/select.h"
+#include "tests/reference/world.h"
+
+#include <string.h>
+
+/* A host, and the part that is looking for GPUs on it. */
+typedef struct {
+    const World *world;
+    const HostType *type;
+    const Square *square;
+    const GpuNeed *need;
+    JobId job;
+    Part *part;
+    int32_t count;
+    uint32_t allowed;
+    bool bind_cores;
+} Search;
+
+static uint32_t sockets_of(const HostType *type, uint32_t gpus) {
+    uint32_t sockets = 0;
+    MASK_EACH(gpu, gpus) {
+        sockets |= 1U << type->gpus[gpu].socket;
+    }
+    return sockets;
+}
+
+/* Binds the part's cores, lowest first, to go with these GPUs. */
+static bool bind_cores(const Search *search, uint32_t gpus) {
+    const HostType *type = search->type;
+    const Chunk *chunk = search->part->chunk;
+    const int32_t per_task = chunk->cores_per_task + chunk->sockets_per_task * type->cores_per_socket +
+                             (chunk->threads_per_task + type->threads_per_core - 1) / type->threads_per_core;
+    int32_t wanted = search->bind_cores ? per_task * search->part->tasks : 0;
+    memset(search->part->cores, 0, sizeof search->part->cores);
+    MASK_EACH(socket, gpus && search->need->near_cores ? sockets_of(type, gpus) : mask_first(type->sockets)) {
+        const int32_t bound = search->square->bound_cores[socket];
+        if (!chunk->sockets_per_task || !bound)
+            search->part->cores[socket] = (uint16_t)MIN(wanted, type->cores_per_socket - bound);
+        wanted -= search->part->cores[socket];
+    }
+    return wanted == 0;
+}
+
+static bool takes_whole_job(const Search *search, uint32_t index) {
+    const GpuNeed *need = search->need;
+    const GpuLoad *load = &search->square->gpus[index];
+    const Gpu *gpu = &search->type->gpus[index];
+    const int32_t max_clients = search->world->scenario->policy.mps_max_clients;
+    const int32_t clients = (search->part->tasks + search->count - 1) / search->count;
+    if (load->jobs && (load->use != need->use || need->use == USE_EXCLUSIVE))
+        return false;
+    if (load->jobs && need->use == USE_MPS && load->key != model_class(search->world->model, search->job)->mps_key)
+        return false;
+    if (gpu->mem_mib && load->gmem_mib + need->gmem_mib > gpu->mem_mib)
+        return false;
+    return need->mps == MPS_NONE || load->clients + clients <= (max_clients ? max_clients : gpu_mps_clients(gpu));
+}
+
+static bool is_tiled(const HostType *type, uint32_t gpus, int32_t tile) {
+    int32_t on[MAX_SOCKETS] = {0}, rests = 0;
+    MASK_EACH(gpu, gpus) {
+        on[type->gpus[gpu].socket]++;
+    }
+    for (int32_t socket = 0; socket < type->sockets; socket++) {
+        for (int32_t other = 0; tile == TILE_EVENLY && other < type->sockets; other++)
+            if (on[socket] >= on[other] + 2)
+                return false;
+        if (tile > 0 && on[socket] && on[socket] != tile && (on[socket] > tile || ++rests > 1))
+            return false;
+    }
+    return true;
+}
+
+enum {
+    MERITS = 6
+};
+
+/* The first merit that differs decides, and less is better. */
+static void judge_set(const Search *search, uint32_t gpus, int64_t merits[MERITS]) {
+    const HostType *type = search->type;
+    int64_t jobs = 0, mixed = 0, weakest = INT32_MAX, links = 0, numbers = 0;
+    MASK_EACH(gpu, gpus) {
+        jobs += search->square->gpus[gpu].jobs;
+        weakest = MIN(weakest, type->gpus[gpu].capability);
+        MASK_EACH(other, gpus) {
+            mixed |= strcmp(type->gpus[gpu].model, type->gpus[other].model) != 0;
+            links += type->links[gpu][other];
+        }
+    }
+    MASK_EACH(gpu, gpus) {
+        numbers -= INT64_C(1) << (REF_GPUS - gpu);
+    }
+    const int64_t all[MERITS] = {
+        search->need->joiner ? -jobs : jobs, mixed, -weakest, mask_count(sockets_of(type, gpus)), -links, numbers,
+    };
+    memcpy(merits, all, sizeof all);
+}
+
+static bool is_better(const int64_t *a, const int64_t *b) {
+    for (int i = 0; i < MERITS; i++)
+        if (a[i] != b[i])
+            return a[i] < b[i];
+    return false;
+}
+
+static bool choose_whole(const Search *search) {
+    uint32_t open = 0;
+    MASK_EACH(gpu, search->allowed) {
+        open |= (uint32_t)takes_whole_job(search, gpu) << gpu;
+    }
+    int64_t best[MERITS] = {INT64_MAX}, merits[MERITS];
+    for (uint32_t gpus = open; gpus; gpus = (gpus - 1) & open) {
+        if (mask_count(gpus) != search->count || !is_tiled(search->type, gpus, search->need->tile) ||
+            (search->need->linked && !host_type_connects(search->type, gpus)) || !bind_cores(search, gpus))
+            continue;
+        judge_set(search, gpus, merits);
+        if (is_better(merits, best)) {
+            memcpy(best, merits, sizeof best);
+            search->part->gpus = gpus;
+        }
+    }
+    search->part->gpu_amount = search->count * GPU_WHOLE;
+    return search->part->gpus;
+}
+
+/* The slices that one more MIG instance would take, or 0. */
+static uint8_t free_mig_slices(const Search *search, uint32_t gpu, uint8_t taken) {
+    const Cluster *cluster = search->world->cluster;
+    const Pool *pool = &cluster->pools[cluster->hosts[search->part->host].pool];
+    const MigProfile *profile = gpu_mig_by_size(&search->type->gpus[gpu], search->need->mig_compute);
+    for (uint32_t i = 0; pool->mig == MIG_STATIC && i < pool->mig_instance_count; i++)
+        if (pool->mig_instances[i].compute == search->need->mig_compute && !(pool->mig_instances[i].slices & taken))
+            return pool->mig_instances[i].slices;
+    MASK_EACH(start, pool->mig == MIG_DYNAMIC && profile ? profile->starts : 0) {
+        const uint8_t slices = (uint8_t)(mask_first(profile->width) << start);
+        if (!(slices & taken))
+            return slices;
+    }
+    return 0;
+}
+
+static bool takes_piece(const Search *search, uint32_t gpu, const GpuLoad *load) {
+    const GpuNeed *need = search->need;
+    if (load->jobs && load->use != need->use)
+        return false;
+    if (need->use == USE_MIG)
+        return free_mig_slices(search, gpu, load->slices);
+    if (need->use == USE_VGPU)
+        return !load->jobs || (load->key == (uint32_t)need->vgpus && load->jobs < need->vgpus);
+    return load->held + need->portion <= GPU_WHOLE;
+}
+
+/* Shares, MIG instances and vGPUs: each goes on the fullest GPU that has room. */
+static bool choose_pieces(const Search *search) {
+    Square square = *search->square;
+    for (int32_t piece = 0; piece < search->count; piece++) {
+        uint32_t best = NO_ID;
+        MASK_EACH(gpu, search->allowed) {
+            if (takes_piece(search, gpu, &square.gpus[gpu]) &&
+                (best == NO_ID || square.gpus[gpu].held > square.gpus[best].held))
+                best = gpu;
+        }
+        if (best == NO_ID)
+            return false;
+        Amount amount = search->need->portion;
+        if (search->need->use == USE_MIG) {
+            const uint8_t slices = free_mig_slices(search, best, square.gpus[best].slices);
+            square.gpus[best].slices |= slices;
+            search->part->slices[best] |= slices;
+            amount = GPU_WHOLE * search->need->mig_compute / search->type->gpus[best].mig->compute;
+        }
+        square.gpus[best].held += (int32_t)amount;
+        search->part->gpus |= 1U << best;
+        search->part->gpu_amount += amount;
+    }
+    return true;
+}
+
+bool ref_choose_gpus(const World *world, const Board *board, JobId job, Part *part, bool with_cores) {
+    const GpuNeed *need = &part->chunk->gpu;
+    Search search = {
+        .world = world,
+        .type = cluster_host_type(world->cluster, part->host),
+        .square = &board->hosts[part->host],
+        .need = need,
+        .job = job,
+        .part = part,
+        .count = need->count * (need->rule == CLAIM_PER_TASK ? part->tasks : 1),
+        .bind_cores = with_cores,
+    };
+    part->gpus = 0;
+    part->gpu_amount = 0;
+    memset(part->slices, 0, sizeof part->slices);
+    if (need->use == USE_IDLE || (need->rule == CLAIM_PER_JOB && !part->first))
+        return bind_cores(&search, 0);
+    search.allowed = need->allowed[world->cluster->hosts[part->host].type] & mask_first(search.type->gpu_count);
+    if (search.square->last_job == job)
+        search.allowed &= ~search.square->last_gpus;
+    const bool whole = need->use == USE_EXCLUSIVE || need->use == USE_MPS || need->use == USE_SHARED;
+    return (whole ? choose_whole(&search) : choose_pieces(&search)) && bind_cores(&search, part->gpus);
+}
+
+bool ref_fit(const World *world, const Board *board, JobId job, Part *part) {
+    const Square *square = &board->hosts[part->host];
+    const int32_t others = square->jobs - (square->last_job == job);
+    if (others && (square->exclusive || ref_shape(world, job)->exclusive))
+        return false;
+    for (uint32_t i = 0; i < part->chunk->claim_count; i++) {
+        const Claim *claim = &part->chunk->claims[i];
+        const Amount *free = world->cluster->resources[claim->resource].shared ? board->shared_free : square->free;
+        if (part_claim(part, claim) > free[claim->resource])
+            return false;
+    }
+    const HostLoad load = ref_host_load(world, board, part->host);
+    if (part->chunk->select && !select_holds(part->chunk->select, &load))
+        return false;
+    return ref_choose_gpus(world, board, job, part, true);
+}

@@ -1,0 +1,128 @@
+/* One scheduling pass, with "Preemption", and why GPUs are idle after it. */
+#include "tests/reference/world.h"
+
+typedef VEC(Spell *) Victims;
+
+/* Chooses victims until the job fits, then spares those that it does not need. */
+static bool choose_victims(World *world, JobId job, const Pledges *pledges, Victims *victims) {
+    const Queue *queue = ref_queue(world, job);
+    Parts parts;
+    bool fits = false;
+    for (uint32_t i = 0; i < queue->preempt_count; i++) {
+        for (uint32_t index = world->spells.count; !fits && index--;) {
+            Spell *spell = &world->spells.items[index];
+            if (spell->over || model_class(world->model, spell->job)->queue != queue->preempts[i])
+                continue;
+            spell->victim = true;
+            *vec_add(victims) = spell;
+            fits = ref_place_now(world, job, pledges, true, &parts);
+        }
+    }
+    for (uint32_t i = victims->count; i--;) {
+        victims->items[i]->victim = false;
+        victims->items[i]->victim = fits && !ref_place_now(world, job, pledges, true, &parts);
+    }
+    return fits;
+}
+
+static bool preempt(World *world, JobId job, const Pledges *pledges) {
+    Victims victims = {0};
+    Parts parts;
+    const bool fits = choose_victims(world, job, pledges, &victims) && ref_place_now(world, job, pledges, true, &parts);
+    VEC_EACH(victim, &victims) {
+        if ((*victim)->victim)
+            ref_stop(world, *victim, JOB_PENDING);
+    }
+    if (fits)
+        ref_start(world, job, &parts);
+    g_free(victims.items);
+    return fits;
+}
+
+static void begin_gathering(World *world, JobId job) {
+    const uint32_t queue = model_class(world->model, job)->queue;
+    VEC_EACH(gathering, &world->gatherings) {
+        if (model_class(world->model, gathering->job)->queue == queue)
+            return;
+    }
+    Plan plan;
+    if (world->reserve_ended[queue] != world->now && ref_plan(world, job, &(Plans){0}, &plan)) {
+        plan.to = world->now + ref_queue(world, job)->reserve;
+        *vec_add(&world->gatherings) = plan;
+    }
+}
+
+/* Gives a blocked job its due. False if the pass ends there. */
+static bool block(World *world, JobId job, Pledges *pledges, bool first_of_queue) {
+    const Policy *policy = &world->scenario->policy;
+    Plan plan;
+    if (policy->backfill == BACKFILL_GREEDY && first_of_queue && ref_queue(world, job)->reserve)
+        begin_gathering(world, job);
+    if (policy->backfill == BACKFILL_EASY && !pledges->blocked) {
+        pledges->promised = job;
+        pledges->promise = ref_promise(world, job);
+    }
+    if (policy->backfill == BACKFILL_CONSERVATIVE && pledges->blocked < policy->depth &&
+        ref_plan(world, job, &pledges->plans, &plan))
+        *vec_add(&pledges->plans) = plan;
+    pledges->blocked++;
+    return policy->backfill != BACKFILL_NONE;
+}
+
+/* Tries each pending job once. True if it broke off for a preemption. */
+static bool try_jobs(World *world, uint32_t partition, Pledges *pledges) {
+    g_autofree bool *tried = g_new0(bool, world->model->job_count);
+    g_autofree bool *queue_blocked = g_new0(bool, world->scenario->queue_count);
+    for (JobId job; (job = ref_first_pending(world, partition, tried)) != NO_ID;) {
+        const JobClass *class = model_class(world->model, job);
+        Parts parts;
+        tried[job] = true;
+        if (ref_is_held(world, job))
+            continue;
+        if (ref_place_now(world, job, pledges, true, &parts)) {
+            ref_start(world, job, &parts);
+            continue;
+        }
+        if (preempt(world, job, pledges))
+            return true;
+        if (class->quota_count && ref_place_now(world, job, pledges, false, &parts))
+            continue;
+        if (!block(world, job, pledges, !queue_blocked[class->queue]))
+            break;
+        queue_blocked[class->queue] = true;
+    }
+    return false;
+}
+
+void ref_pass(World *world, uint32_t partition) {
+    for (bool again = true; again;) {
+        Pledges pledges = {.promised = NO_ID};
+        again = try_jobs(world, partition, &pledges);
+        g_free(pledges.plans.items);
+    }
+}
+
+Cause ref_idle_cause(World *world, uint32_t partition) {
+    g_autofree bool *no_gpus = g_new0(bool, world->model->job_count);
+    EACH_JOB(job, world) {
+        no_gpus[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus;
+    }
+    const JobId job = ref_first_pending(world, partition, no_gpus);
+    if (job == NO_ID)
+        return CAUSE_NO_DEMAND;
+
+    const Board board = ref_board_now(world);
+    Attempt attempt = {.world = world, .job = job, .board = &board, .at = NEVER};
+    Parts parts;
+    if (ref_place(&attempt, &parts))
+        return CAUSE_POLICY;
+    attempt.gpus_only = true;
+    if (ref_place(&attempt, &parts))
+        return CAUSE_STRANDED;
+    Amount idle = 0;
+    EACH_HOST(host, world) {
+        if (world->up[host] && bitset_has(ref_shape(world, job)->hosts->bits, host))
+            idle += ref_idle_gpus(world, &board, host);
+    }
+    return ref_shape(world, job)->least_gpus <= idle ? CAUSE_FRAGMENTED : CAUSE_SHORTAGE;
+}

@@ -1,0 +1,274 @@
+/* One job on the cluster: "Choosing hosts" and "Spreading tasks over hosts". */
+#include "core/lsf/select.h"
+#include "tests/reference/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* One alternative, part placed. */
+typedef struct {
+    const Attempt *attempt;
+    const Alternative *alternative;
+    const Chunk *chunk; /* the one being placed */
+    int32_t placed;     /* of its tasks */
+    Parts parts;
+    Board board; /* with `parts` on it */
+} Draft;
+
+enum {
+    RANK_KEYS = MAX_ORDER_KEYS + 4
+};
+
+/* A host's place in placement order: the first key that differs decides, and less is better. */
+typedef struct {
+    double keys[RANK_KEYS];
+    HostId host;
+} Rank;
+
+typedef struct {
+    Rank items[REF_HOSTS];
+    uint32_t count;
+} Ranking;
+
+static int32_t hosts_of_chunk(const Chunk *chunk) {
+    return chunk->span == SPAN_TILE ? (chunk->max_tasks + chunk->span_size - 1) / chunk->span_size : 1;
+}
+
+/* The next host's part of an amount that is divided by GPUs. */
+static Amount divided_by_gpus(const Draft *draft, Amount amount) {
+    const Chunk *chunks = draft->alternative->chunks, *end = chunks + draft->alternative->chunk_count;
+    int64_t gpus = 0;
+    Amount over = amount;
+    for (const Chunk *chunk = chunks; chunk < end; chunk++)
+        gpus += (int64_t)chunk->gpu.count * hosts_of_chunk(chunk);
+    for (const Chunk *chunk = chunks; chunk < end; chunk++)
+        over -= amount * chunk->gpu.count / gpus * hosts_of_chunk(chunk);
+    return amount * draft->chunk->gpu.count / gpus + (draft->parts.count < over);
+}
+
+static Amount claimed(const Draft *draft, const Part *part, uint32_t resource) {
+    for (uint32_t i = 0; i < part->chunk->claim_count; i++) {
+        const Claim *claim = &part->chunk->claims[i];
+        if (claim->resource != resource)
+            continue;
+        const Attempt *attempt = draft->attempt;
+        const Amount amount = claim->amount == OWN_MEM ? attempt->world->model->jobs[attempt->job].mem_mib : claim->amount;
+        if (claim->rule == CLAIM_BY_GPUS)
+            return divided_by_gpus(draft, amount);
+        if (claim->rule == CLAIM_BY_TASKS)
+            return (amount * part->tasks + part->chunk->max_tasks - 1) / part->chunk->max_tasks;
+        if (claim->rule == CLAIM_PER_TASK)
+            return amount * part->tasks;
+        return claim->rule == CLAIM_PER_HOST || part->first ? amount : 0;
+    }
+    return 0;
+}
+
+static bool may_use(const Draft *draft, HostId host) {
+    const Attempt *attempt = draft->attempt;
+    for (uint32_t i = 0; i < draft->parts.count; i++) {
+        const Part *part = &draft->parts.items[i];
+        if (part->host == host && (part->chunk == draft->chunk || draft->alternative->apart))
+            return false;
+    }
+    return bitset_has(draft->chunk->hosts->bits, host) && (attempt->every_host || attempt->world->up[host]) &&
+           (attempt->at == NEVER || ref_host_is_open(attempt->world, attempt->job, host, attempt->at));
+}
+
+/* Whether a host has room for so many tasks. If so, their part is just past the last of the draft's. */
+static bool has_room(Draft *draft, HostId host, int32_t tasks) {
+    const Attempt *attempt = draft->attempt;
+    Part *part = &draft->parts.items[draft->parts.count];
+    *part = (Part){.chunk = draft->chunk, .host = host, .tasks = tasks, .first = !draft->placed};
+    part->cpu = claimed(draft, part, RESOURCE_CPU);
+    part->mem = claimed(draft, part, RESOURCE_MEM);
+    if (!may_use(draft, host))
+        return false;
+    if (attempt->gpus_only)
+        return ref_choose_gpus(attempt->world, &draft->board, attempt->job, part, false);
+    draft->parts.count++;
+    const bool room = ref_fit(attempt->world, &draft->board, attempt->job, part) &&
+                      (!attempt->limited || ref_within_limits(attempt->world, attempt->job, &draft->parts, attempt->every_host)) &&
+                      (!attempt->has_room || attempt->has_room(attempt, &draft->parts));
+    draft->parts.count--;
+    return room;
+}
+
+/* The most tasks that a host can hold of `wanted`: all of them, or a multiple of `step`. */
+static int32_t can_hold(Draft *draft, HostId host, int32_t wanted, int32_t step) {
+    while (wanted && !has_room(draft, host, wanted))
+        wanted = (wanted - 1) / step * step;
+    return wanted;
+}
+
+static bool take(Draft *draft, HostId host, int32_t tasks) {
+    const Attempt *attempt = draft->attempt;
+    if (!tasks || !has_room(draft, host, tasks))
+        return false;
+    const Part *part = &draft->parts.items[draft->parts.count++];
+    if (attempt->allows && !attempt->allows(attempt, &draft->parts)) {
+        draft->parts.count--;
+        return false;
+    }
+    ref_board_put(attempt->world, &draft->board, attempt->job, part);
+    draft->placed += tasks;
+    return true;
+}
+
+static Rank rank_part(const World *world, const Board *board, const Part *part) {
+    const Chunk *chunk = part->chunk;
+    const Square *square = &board->hosts[part->host];
+    Rank rank = {.host = part->host};
+    if (chunk->gpu.use == USE_SHARED || chunk->gpu.use == USE_MPS) {
+        MASK_EACH(gpu, part->gpus) {
+            rank.keys[0] += chunk->gpu.joiner ? -square->gpus[gpu].jobs : square->gpus[gpu].jobs;
+        }
+    }
+    rank.keys[1] = chunk->preference ? -chunk->preference[part->host] : 0;
+    const HostLoad load = ref_host_load(world, board, part->host);
+    if (chunk->order)
+        host_order_keys(chunk->order, &load, &rank.keys[2]);
+    const Amount idle = chunk->gpu.use == USE_IDLE ? square->free[RESOURCE_CPU] : ref_idle_gpus(world, board, part->host);
+    const PlacementPolicy policy = world->scenario->policy.placement;
+    rank.keys[RANK_KEYS - 2] = (double)(policy == PLACE_PACK ? idle : policy == PLACE_SPREAD ? -idle : 0);
+    rank.keys[RANK_KEYS - 1] = part->host;
+    return rank;
+}
+
+static int compare_ranks(const void *left, const void *right) {
+    const Rank *a = left, *b = right;
+    for (int i = 0; i < RANK_KEYS; i++)
+        if (a->keys[i] != b->keys[i])
+            return a->keys[i] < b->keys[i] ? -1 : 1;
+    return 0;
+}
+
+/* Every host in placement order, each judged with as many of `wanted` tasks as it can hold. */
+static Ranking rank_hosts(Draft *draft, int32_t wanted, int32_t step) {
+    Ranking ranking = {0};
+    EACH_HOST(host, draft->attempt->world) {
+        const Part none = {.chunk = draft->chunk, .host = host};
+        const Part *part = can_hold(draft, host, wanted, step) ? &draft->parts.items[draft->parts.count] : &none;
+        ranking.items[ranking.count++] = rank_part(draft->attempt->world, &draft->board, part);
+    }
+    qsort(ranking.items, ranking.count, sizeof(Rank), compare_ranks);
+    return ranking;
+}
+
+/* The first host that can hold the most. */
+static bool take_one_host(Draft *draft, int32_t least, int32_t most) {
+    for (int32_t tasks = most; tasks >= MAX(least, 1); tasks--) {
+        const Ranking ranking = rank_hosts(draft, tasks, tasks);
+        for (uint32_t i = 0; i < ranking.count; i++)
+            if (take(draft, ranking.items[i].host, tasks))
+                return true;
+    }
+    return false;
+}
+
+static void fill_hosts(Draft *draft, int32_t step) {
+    const int32_t wanted = draft->chunk->max_tasks;
+    const Ranking ranking = rank_hosts(draft, wanted, step);
+    for (uint32_t i = 0; i < ranking.count; i++)
+        take(draft, ranking.items[i].host, can_hold(draft, ranking.items[i].host, wanted - draft->placed, step));
+}
+
+static void tile_hosts(Draft *draft) {
+    const Chunk *chunk = draft->chunk;
+    const Ranking ranking = rank_hosts(draft, chunk->span_size, chunk->span_size);
+    for (uint32_t i = 0; i < ranking.count && draft->placed + chunk->span_size <= chunk->max_tasks; i++)
+        take(draft, ranking.items[i].host, chunk->span_size);
+    take_one_host(draft, chunk->min_tasks - draft->placed, MIN(chunk->max_tasks - draft->placed, chunk->span_size - 1));
+}
+
+static void stripe_hosts(Draft *draft) {
+    const Chunk *chunk = draft->chunk;
+    const int32_t most = chunk->span_size ? MIN(chunk->span_size, chunk->max_tasks) : chunk->max_tasks;
+    const Ranking ranking = rank_hosts(draft, most, 1);
+    int32_t room[REF_HOSTS] = {0};
+    for (uint32_t i = 0; i < ranking.count; i++)
+        room[i] = can_hold(draft, ranking.items[i].host, most, 1);
+    /* If a host cannot take what it was dealt, the tasks are dealt again without it. */
+    const Draft undealt = *draft;
+    for (bool refused = true; refused;) {
+        int32_t dealt[REF_HOSTS] = {0}, left = chunk->max_tasks;
+        for (int32_t round = 0; round < most; round++)
+            for (uint32_t i = 0; i < ranking.count && left; i++)
+                if (dealt[i] < room[i]) {
+                    dealt[i]++;
+                    left--;
+                }
+        *draft = undealt;
+        refused = false;
+        for (uint32_t i = 0; i < ranking.count && !refused; i++)
+            if (dealt[i] && !take(draft, ranking.items[i].host, dealt[i])) {
+                room[i] = 0;
+                refused = true;
+            }
+    }
+}
+
+static bool place_chunk(Draft *draft, const Chunk *chunk) {
+    draft->chunk = chunk;
+    draft->placed = 0;
+    switch (chunk->span) {
+    case SPAN_ANY:
+        if (!take_one_host(draft, chunk->max_tasks, chunk->max_tasks))
+            fill_hosts(draft, 1);
+        break;
+    case SPAN_ONE:
+        take_one_host(draft, chunk->min_tasks, chunk->max_tasks);
+        break;
+    case SPAN_TILE:
+        tile_hosts(draft);
+        break;
+    case SPAN_BLOCK:
+        fill_hosts(draft, chunk->span_size);
+        break;
+    case SPAN_STRIPE:
+        stripe_hosts(draft);
+        break;
+    }
+    return draft->placed >= chunk->min_tasks;
+}
+
+bool ref_place(const Attempt *attempt, Parts *parts) {
+    const Shape *shape = ref_shape(attempt->world, attempt->job);
+    const Alternative *best = NULL;
+    Rank best_rank = {0};
+    for (uint32_t i = 0; i < shape->alternative_count; i++) {
+        const Alternative *alternative = &shape->alternatives[i];
+        Draft draft = {.attempt = attempt, .alternative = alternative, .board = *attempt->board};
+        bool fits = true;
+        for (uint32_t chunk = 0; fits && chunk < alternative->chunk_count; chunk++)
+            fits = place_chunk(&draft, &alternative->chunks[chunk]);
+        if (!fits)
+            continue;
+        const Rank rank = rank_part(attempt->world, attempt->board, &draft.parts.items[0]);
+        if (!best || alternative->rank < best->rank ||
+            (alternative->rank == best->rank && compare_ranks(&rank, &best_rank) < 0)) {
+            best = alternative;
+            best_rank = rank;
+            *parts = draft.parts;
+        }
+    }
+    return best;
+}
+
+bool ref_could_use(World *world, JobId job, HostId host) {
+    const Attempt attempt = {.world = world, .job = job, .at = NEVER, .every_host = true};
+    const Shape *shape = ref_shape(world, job);
+    Draft draft = {.attempt = &attempt, .board = ref_board_idle(world)};
+    for (uint32_t i = 0; i < shape->alternative_count; i++) {
+        draft.alternative = &shape->alternatives[i];
+        for (uint32_t j = 0; j < draft.alternative->chunk_count; j++) {
+            const Chunk *chunk = draft.chunk = &draft.alternative->chunks[j];
+            const int32_t least = chunk->span == SPAN_ONE    ? chunk->min_tasks
+                                  : chunk->span == SPAN_TILE ? (chunk->min_tasks - 1) % chunk->span_size + 1
+                                                             : 1;
+            if (can_hold(&draft, host, chunk->max_tasks, 1) >= least)
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,34 @@
+/* A second scheduler, for holding the engine to: the slowest and most literal reading of docs/rules.md. It has no
+ * index, cache or shortcut, and no code from core/alloc, core/sched or sim/engine. It takes small clusters only,
+ * and knows nothing of elastic pools, random failures or the scoring placement policies. */
+#pragma once
+
+#include "sim/engine/engine.h"
+
+enum {
+    REF_HOSTS = 12,
+    REF_GPUS = 16,
+    REF_RESOURCES = 6,
+    REF_PARTS = 2 * REF_HOSTS,
+};
+
+typedef struct {
+    Part items[REF_PARTS];
+    uint32_t count;
+} Parts;
+
+typedef struct {
+    JobState state;
+    Time start, end; /* the first start and the last stop; NEVER if it never ran */
+    uint32_t restarts;
+    Parts parts; /* of its last run */
+} Fate;
+
+typedef struct {
+    Fate *fates;                /* by JobId */
+    Time last_end;              /* 0 if no job ran */
+    Integral idle_gpus[CAUSES]; /* from time 0 to the last end */
+} Schedule;
+
+/* Free `fates` with g_free. */
+Schedule reference_schedule(const Model *model);
