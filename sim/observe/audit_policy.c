@@ -104,17 +104,11 @@ static bool count_run(Audit *audit, JobId job, const Placement *placement, int s
     return true;
 }
 
-static const char *project_of(const Model *model, JobId job) {
-    const Job *source = model_source(model, job);
-    const char *typed = model->request_projects[source->request];
-    return typed ? typed : names_text(model->workload->names, source->project);
-}
-
 /* Works from the limit as the scenario gave it, so that a fault in binding shows too. */
 static bool count_for_limit(Audit *audit, JobId job, const Placement *placement, int sign, uint32_t index) {
     const Limit *limit = &audit->scenario->limits[index];
     const char *queue = model_job_queue(audit->model, job);
-    const char *project = project_of(audit->model, job);
+    const char *project = model_job_project(audit->model, job);
     if (!name_set_has(&limit->users, user_of(audit, job)) || !name_set_has(&limit->queues, queue) ||
         !name_set_has(&limit->projects, project))
         return true;

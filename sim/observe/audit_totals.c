@@ -15,8 +15,8 @@ void audit_window_init(Audit *audit) {
         [UNTIL_LAST_END] = NEVER,
         [UNTIL_INSTANT] = measure->to,
     };
-    audit->from = measure->from == NEVER ? first : measure->from;
-    audit->to = ends[measure->until];
+    audit->from = measure->from == NEVER ? MIN(first, ends[measure->until]) : measure->from;
+    audit->to = MAX(audit->from, ends[measure->until]);
 }
 
 bool audit_gauges(Audit *audit, Time until, const Gauges *gauges) {
@@ -75,7 +75,7 @@ bool audit_outcomes(Audit *audit, const Outcome *outcomes) {
     return true;
 }
 
-/* The jobs submitted in the window. */
+/* Times are those of the jobs that were submitted in the window, and ran. */
 typedef struct {
     int64_t in_state[JOB_UNSCHEDULED + 1];
     int64_t ran, restarts;
@@ -88,11 +88,9 @@ static JobTotals add_up_jobs(const Audit *audit) {
     for (JobId job = 0; job < audit->model->job_count; job++) {
         const JobBook *book = &audit->jobs[job];
         const Time submit = audit->model->jobs[job].submit;
-        if (submit < audit->from || submit > audit->to)
-            continue;
         sum.in_state[book->state]++;
         sum.restarts += book->restarts;
-        if (book->state != JOB_DONE && book->state != JOB_KILLED)
+        if (book->start == NEVER || submit < audit->from || submit > audit->to)
             continue;
         sum.ran++;
         sum.wait += wait_of(audit, job);
@@ -110,10 +108,8 @@ static double figure(const json_t *summary, const char *path) {
     return json_number_value(summary_get(summary, path));
 }
 
-/* The summary may round to thousandths of a second, or millionths of a ratio. */
 static bool agrees(Audit *audit, const char *name, double told, double own) {
-    const double slack = (strstr(name, "_s") ? 3e-3 : 1e-6) + fabs(own) * 1e-12;
-    return fabs(told - own) <= slack ||
+    return fabs(told - own) <= fabs(own) * 1e-9 ||
            audit_fault(audit, NO_ID, "the summary's %s is %.15g, and should be %.15g", name, told, own);
 }
 

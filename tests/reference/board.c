@@ -36,7 +36,7 @@ static Amount held_of(const Part *part, uint32_t gpu) {
     if (part->chunk->gpu.use != USE_MIG)
         return part->gpu_amount / mask_count(part->gpus);
     int32_t slices = 0;
-    MASK_EACH(each, part->gpus) {
+    MASK_EACH (each, part->gpus) {
         slices += mask_count(part->slices[each]);
     }
     return part->gpu_amount * mask_count(part->slices[gpu]) / slices;
@@ -49,7 +49,7 @@ void ref_board_put(const World *world, Board *board, JobId job, const Part *part
         Amount *free = world->cluster->resources[claim->resource].shared ? board->shared_free : square->free;
         free[claim->resource] -= part_claim(part, claim);
     }
-    MASK_EACH(gpu, part->gpus) {
+    MASK_EACH (gpu, part->gpus) {
         put_on_gpu(world, &square->gpus[gpu], job, part, held_of(part, gpu));
         square->gpus[gpu].slices |= part->slices[gpu];
     }
@@ -70,7 +70,7 @@ Time ref_planned_end(const World *world, const Spell *spell) {
 
 Board ref_board_at(const World *world, Time at) {
     Board board = ref_board_idle(world);
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (ref_is_running(spell) && ref_planned_end(world, spell) > at)
             for (uint32_t i = 0; i < spell->parts.count; i++)
                 ref_board_put(world, &board, spell->job, &spell->parts.items[i]);

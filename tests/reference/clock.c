@@ -4,7 +4,7 @@
 #include <string.h>
 
 static void end_jobs(World *world) {
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (!spell->over && spell->end <= world->now)
             ref_stop(world, spell, spell->short_of_time ? JOB_KILLED : JOB_DONE);
     }
@@ -34,12 +34,12 @@ static void change_hosts(World *world) {
             world->changed[partition] = true;
         world->up[host] = should_be_up(world, host);
     }
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (!spell->over && !all_up(world, &spell->parts))
             ref_stop(world, spell, JOB_PENDING);
     }
     uint32_t kept = 0;
-    VEC_EACH(gathering, &world->gatherings) {
+    VEC_EACH (gathering, &world->gatherings) {
         if (gathering->to <= world->now)
             world->reserve_ended[model_class(world->model, gathering->job)->queue] = world->now;
         else if (all_up(world, &gathering->parts))
@@ -50,7 +50,8 @@ static void change_hosts(World *world) {
 
 static bool could_ever_start(World *world, JobId job) {
     const Board idle = ref_board_idle(world);
-    const Attempt attempt = {.world = world, .job = job, .board = &idle, .at = NEVER, .every_host = true, .limited = true};
+    const Attempt attempt = {
+        .world = world, .job = job, .board = &idle, .at = NEVER, .every_host = true, .limited = true};
     Parts parts;
     return ref_shape(world, job) && ref_place(&attempt, &parts);
 }
@@ -117,11 +118,12 @@ static void set_job_alarms(Alarm *alarm) {
         if (world->fates[job].state == JOB_PENDING)
             set_alarm(alarm, model_extra(world->model, job)->begin, ref_partition(world, job));
     }
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (spell->over)
             continue;
         set_alarm(alarm, spell->end, NO_ID);
-        set_alarm(alarm, time_after(spell->start, world->model->jobs[spell->job].estimate), ref_partition(world, spell->job));
+        set_alarm(alarm, time_after(spell->start, world->model->jobs[spell->job].estimate),
+                  ref_partition(world, spell->job));
     }
 }
 
@@ -141,7 +143,7 @@ static void set_cluster_alarms(Alarm *alarm) {
             }
         }
     }
-    VEC_EACH(gathering, &world->gatherings) {
+    VEC_EACH (gathering, &world->gatherings) {
         set_alarm(alarm, gathering->to, gathering->partition);
     }
 }
@@ -176,7 +178,7 @@ static void run(World *world, Schedule *schedule) {
     for (Time quiet_since = 0;;) {
         while (take_steps(world))
             continue;
-        VEC_EACH(spell, &world->spells) {
+        VEC_EACH (spell, &world->spells) {
             if (spell->over && spell->end == world->now) {
                 schedule->last_end = world->now;
                 memcpy(schedule->idle_gpus, idle, sizeof idle);

@@ -8,11 +8,11 @@ static Time earlier_after(Time after, Time best, Time candidate) {
 /* The next time at which a running job is planned to end, or a plan begins or ends. */
 static Time next_turnover(const World *world, const Plans *plans, Time after) {
     Time next = NEVER;
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (ref_is_running(spell))
             next = earlier_after(after, next, ref_planned_end(world, spell));
     }
-    VEC_EACH(plan, plans) {
+    VEC_EACH (plan, plans) {
         next = earlier_after(after, earlier_after(after, next, plan->from), plan->to);
     }
     return next;
@@ -73,7 +73,7 @@ static bool put_anew(const World *world, Board *board, JobId job, const Parts *p
 /* Adds the plans that are under way at a time. False if one has no room. */
 static bool put_plans(const World *world, Board *board, const Plans *plans, Time at) {
     bool room = true;
-    VEC_EACH(plan, plans) {
+    VEC_EACH (plan, plans) {
         if (plan->from <= at && at < plan->to)
             room &= put_anew(world, board, plan->job, &plan->parts);
     }
@@ -105,8 +105,12 @@ bool ref_plan(World *world, JobId job, const Plans *earlier, Plan *plan) {
     for (Time at = world->now; at != NEVER; at = next_chance(world, earlier, at)) {
         Board board = ref_board_at(world, at);
         put_plans(world, &board, earlier, at);
-        const Attempt attempt = {
-            .world = world, .job = job, .board = &board, .at = at, .has_room = has_room_for_plan, .context = earlier};
+        const Attempt attempt = {.world = world,
+                                 .job = job,
+                                 .board = &board,
+                                 .at = at,
+                                 .has_room = has_room_for_plan,
+                                 .context = earlier};
         *plan = (Plan){job, ref_partition(world, job), at, end_of_plan(world, job, at), {.count = 0}};
         if (ref_place(&attempt, &plan->parts))
             return true;
@@ -158,8 +162,10 @@ typedef struct {
 
 static void keep(const World *world, const Plan *gathering, HostId host, Kept *kept) {
     const Policy *policy = &world->scenario->policy;
-    for (const Part *part = gathering->parts.items; part < gathering->parts.items + gathering->parts.count; part++) {
-        for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count; claim++)
+    for (const Part *part = gathering->parts.items; part < gathering->parts.items + gathering->parts.count;
+         part++) {
+        for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count;
+             claim++)
             if (!policy->never_gather[claim->resource] &&
                 (part->host == host || world->cluster->resources[claim->resource].shared))
                 kept->resources[claim->resource] += part_claim(part, claim);
@@ -181,7 +187,7 @@ static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
     if (!world->gatherings.count)
         return true;
     Kept kept = {0};
-    VEC_EACH(gathering, &world->gatherings) {
+    VEC_EACH (gathering, &world->gatherings) {
         if (gathering->job == attempt->job)
             break;
         if (!may_borrow(world, attempt->job, gathering))
@@ -189,7 +195,8 @@ static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
     }
     Board after = *attempt->board;
     put_all(world, &after, attempt->job, parts);
-    for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count; claim++) {
+    for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count;
+         claim++) {
         const bool shared = world->cluster->resources[claim->resource].shared;
         const Amount left = (shared ? after.shared_free : after.hosts[part->host].free)[claim->resource];
         if (part_claim(part, claim) && left < kept.resources[claim->resource])

@@ -1,4 +1,5 @@
-/* What holds a job, and who goes next: "Order", "Fair share", "Limits", "Windows and advance reservations". */
+/* What holds a job, and who goes next: "Order", "Fair share", "Limits", "Windows and advance reservations".
+ */
 #include "tests/reference/world.h"
 
 #include <math.h>
@@ -58,8 +59,9 @@ static bool has_quota(const World *world, JobId job, const Quota *quota) {
 }
 
 /* Whether a quota allows `use` on top of what running jobs hold. */
-static bool quota_allows(const World *world, const Quota *quota, HostId host, Amount use[CAP_KINDS], bool alone) {
-    VEC_EACH(spell, &world->spells) {
+static bool quota_allows(const World *world, const Quota *quota, HostId host, Amount use[CAP_KINDS],
+                         bool alone) {
+    VEC_EACH (spell, &world->spells) {
         if (!alone && ref_is_running(spell) && has_quota(world, spell->job, quota))
             add_use(quota, &spell->parts, host, use);
     }
@@ -136,7 +138,7 @@ static double faded_hours(const World *world, Time from, Time to) {
 static float share_priority(const World *world, uint32_t account) {
     const Fairshare *factors = &world->scenario->policy.fairshare;
     double use = factors->run_job_factor;
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (model_class(world->model, spell->job)->account != account)
             continue;
         double slots = 0, gpus = 0;
@@ -145,7 +147,8 @@ static float share_priority(const World *world, uint32_t account) {
             gpus += part->chunk->gpu.use == USE_SHARED ? 0 : (double)part->gpu_amount / GPU_WHOLE;
         }
         const double hours = (double)(world->now - spell->start) / HOUR;
-        use += factors->cpu_time_factor * slots * faded_hours(world, spell->start, spell->over ? spell->end : world->now);
+        use += factors->cpu_time_factor * slots *
+               faded_hours(world, spell->start, spell->over ? spell->end : world->now);
         if (!spell->over)
             use += factors->run_time_factor * hours + factors->run_job_factor * slots +
                    factors->gpu_run_time_factor * hours * gpus;

@@ -19,7 +19,7 @@ typedef struct {
 
 static uint32_t sockets_of(const HostType *type, uint32_t gpus) {
     uint32_t sockets = 0;
-    MASK_EACH(gpu, gpus) {
+    MASK_EACH (gpu, gpus) {
         sockets |= 1U << type->gpus[gpu].socket;
     }
     return sockets;
@@ -33,7 +33,8 @@ static bool bind_cores(const Search *search, uint32_t gpus) {
                              (chunk->threads_per_task + type->threads_per_core - 1) / type->threads_per_core;
     int32_t wanted = search->bind_cores ? per_task * search->part->tasks : 0;
     memset(search->part->cores, 0, sizeof search->part->cores);
-    MASK_EACH(socket, gpus && search->need->near_cores ? sockets_of(type, gpus) : mask_first(type->sockets)) {
+    MASK_EACH (socket,
+               gpus && search->need->near_cores ? sockets_of(type, gpus) : mask_first(type->sockets)) {
         const int32_t bound = search->square->bound_cores[socket];
         if (!chunk->sockets_per_task || !bound)
             search->part->cores[socket] = (uint16_t)MIN(wanted, type->cores_per_socket - bound);
@@ -50,16 +51,18 @@ static bool takes_whole_job(const Search *search, uint32_t index) {
     const int32_t clients = (search->part->tasks + search->count - 1) / search->count;
     if (load->jobs && (load->use != need->use || need->use == USE_EXCLUSIVE))
         return false;
-    if (load->jobs && need->use == USE_MPS && load->key != model_class(search->world->model, search->job)->mps_key)
+    if (load->jobs && need->use == USE_MPS &&
+        load->key != model_class(search->world->model, search->job)->mps_key)
         return false;
     if (gpu->mem_mib && load->gmem_mib + need->gmem_mib > gpu->mem_mib)
         return false;
-    return need->mps == MPS_NONE || load->clients + clients <= (max_clients ? max_clients : gpu_mps_clients(gpu));
+    return need->mps == MPS_NONE ||
+           load->clients + clients <= (max_clients ? max_clients : gpu_mps_clients(gpu));
 }
 
 static bool is_tiled(const HostType *type, uint32_t gpus, int32_t tile) {
     int32_t on[MAX_SOCKETS] = {0}, rests = 0;
-    MASK_EACH(gpu, gpus) {
+    MASK_EACH (gpu, gpus) {
         on[type->gpus[gpu].socket]++;
     }
     for (int32_t socket = 0; socket < type->sockets; socket++) {
@@ -80,19 +83,20 @@ enum {
 static void judge_set(const Search *search, uint32_t gpus, int64_t merits[MERITS]) {
     const HostType *type = search->type;
     int64_t jobs = 0, mixed = 0, weakest = INT32_MAX, links = 0, numbers = 0;
-    MASK_EACH(gpu, gpus) {
+    MASK_EACH (gpu, gpus) {
         jobs += search->square->gpus[gpu].jobs;
         weakest = MIN(weakest, type->gpus[gpu].capability);
-        MASK_EACH(other, gpus) {
+        MASK_EACH (other, gpus) {
             mixed |= strcmp(type->gpus[gpu].model, type->gpus[other].model) != 0;
             links += type->links[gpu][other];
         }
     }
-    MASK_EACH(gpu, gpus) {
+    MASK_EACH (gpu, gpus) {
         numbers -= INT64_C(1) << (REF_GPUS - gpu);
     }
     const int64_t all[MERITS] = {
-        search->need->joiner ? -jobs : jobs, mixed, -weakest, mask_count(sockets_of(type, gpus)), -links, numbers,
+        search->need->joiner ? -jobs : jobs, mixed,  -weakest,
+        mask_count(sockets_of(type, gpus)),  -links, numbers,
     };
     memcpy(merits, all, sizeof all);
 }
@@ -106,7 +110,7 @@ static bool is_better(const int64_t *a, const int64_t *b) {
 
 static bool choose_whole(const Search *search) {
     uint32_t open = 0;
-    MASK_EACH(gpu, search->allowed) {
+    MASK_EACH (gpu, search->allowed) {
         open |= (uint32_t)takes_whole_job(search, gpu) << gpu;
     }
     int64_t best[MERITS] = {INT64_MAX}, merits[MERITS];
@@ -130,9 +134,10 @@ static uint8_t free_mig_slices(const Search *search, uint32_t gpu, uint8_t taken
     const Pool *pool = &cluster->pools[cluster->hosts[search->part->host].pool];
     const MigProfile *profile = gpu_mig_by_size(&search->type->gpus[gpu], search->need->mig_compute);
     for (uint32_t i = 0; pool->mig == MIG_STATIC && i < pool->mig_instance_count; i++)
-        if (pool->mig_instances[i].compute == search->need->mig_compute && !(pool->mig_instances[i].slices & taken))
+        if (pool->mig_instances[i].compute == search->need->mig_compute &&
+            !(pool->mig_instances[i].slices & taken))
             return pool->mig_instances[i].slices;
-    MASK_EACH(start, pool->mig == MIG_DYNAMIC && profile ? profile->starts : 0) {
+    MASK_EACH (start, pool->mig == MIG_DYNAMIC && profile ? profile->starts : 0) {
         const uint8_t slices = (uint8_t)(mask_first(profile->width) << start);
         if (!(slices & taken))
             return slices;
@@ -156,7 +161,7 @@ static bool choose_pieces(const Search *search) {
     Square square = *search->square;
     for (int32_t piece = 0; piece < search->count; piece++) {
         uint32_t best = NO_ID;
-        MASK_EACH(gpu, search->allowed) {
+        MASK_EACH (gpu, search->allowed) {
             if (takes_piece(search, gpu, &square.gpus[gpu]) &&
                 (best == NO_ID || square.gpus[gpu].held > square.gpus[best].held))
                 best = gpu;
@@ -194,7 +199,8 @@ bool ref_choose_gpus(const World *world, const Board *board, JobId job, Part *pa
     memset(part->slices, 0, sizeof part->slices);
     if (need->use == USE_IDLE || (need->rule == CLAIM_PER_JOB && !part->first))
         return bind_cores(&search, 0);
-    search.allowed = need->allowed[world->cluster->hosts[part->host].type] & mask_first(search.type->gpu_count);
+    search.allowed =
+        need->allowed[world->cluster->hosts[part->host].type] & mask_first(search.type->gpu_count);
     if (search.square->last_job == job)
         search.allowed &= ~search.square->last_gpus;
     const bool whole = need->use == USE_EXCLUSIVE || need->use == USE_MPS || need->use == USE_SHARED;
@@ -208,7 +214,8 @@ bool ref_fit(const World *world, const Board *board, JobId job, Part *part) {
         return false;
     for (uint32_t i = 0; i < part->chunk->claim_count; i++) {
         const Claim *claim = &part->chunk->claims[i];
-        const Amount *free = world->cluster->resources[claim->resource].shared ? board->shared_free : square->free;
+        const Amount *free =
+            world->cluster->resources[claim->resource].shared ? board->shared_free : square->free;
         if (part_claim(part, claim) > free[claim->resource])
             return false;
     }

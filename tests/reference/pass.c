@@ -28,8 +28,9 @@ static bool choose_victims(World *world, JobId job, const Pledges *pledges, Vict
 static bool preempt(World *world, JobId job, const Pledges *pledges) {
     Victims victims = {0};
     Parts parts;
-    const bool fits = choose_victims(world, job, pledges, &victims) && ref_place_now(world, job, pledges, true, &parts);
-    VEC_EACH(victim, &victims) {
+    const bool fits =
+        choose_victims(world, job, pledges, &victims) && ref_place_now(world, job, pledges, true, &parts);
+    VEC_EACH (victim, &victims) {
         if ((*victim)->victim)
             ref_stop(world, *victim, JOB_PENDING);
     }
@@ -41,7 +42,7 @@ static bool preempt(World *world, JobId job, const Pledges *pledges) {
 
 static void begin_gathering(World *world, JobId job) {
     const uint32_t queue = model_class(world->model, job)->queue;
-    VEC_EACH(gathering, &world->gatherings) {
+    VEC_EACH (gathering, &world->gatherings) {
         if (model_class(world->model, gathering->job)->queue == queue)
             return;
     }

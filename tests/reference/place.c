@@ -52,7 +52,8 @@ static Amount claimed(const Draft *draft, const Part *part, uint32_t resource) {
         if (claim->resource != resource)
             continue;
         const Attempt *attempt = draft->attempt;
-        const Amount amount = claim->amount == OWN_MEM ? attempt->world->model->jobs[attempt->job].mem_mib : claim->amount;
+        const Amount amount =
+            claim->amount == OWN_MEM ? attempt->world->model->jobs[attempt->job].mem_mib : claim->amount;
         if (claim->rule == CLAIM_BY_GPUS)
             return divided_by_gpus(draft, amount);
         if (claim->rule == CLAIM_BY_TASKS)
@@ -88,7 +89,8 @@ static bool has_room(Draft *draft, HostId host, int32_t tasks) {
         return ref_choose_gpus(attempt->world, &draft->board, attempt->job, part, false);
     draft->parts.count++;
     const bool room = ref_fit(attempt->world, &draft->board, attempt->job, part) &&
-                      (!attempt->limited || ref_within_limits(attempt->world, attempt->job, &draft->parts, attempt->every_host)) &&
+                      (!attempt->limited ||
+                       ref_within_limits(attempt->world, attempt->job, &draft->parts, attempt->every_host)) &&
                       (!attempt->has_room || attempt->has_room(attempt, &draft->parts));
     draft->parts.count--;
     return room;
@@ -120,7 +122,7 @@ static Rank rank_part(const World *world, const Board *board, const Part *part) 
     const Square *square = &board->hosts[part->host];
     Rank rank = {.host = part->host};
     if (chunk->gpu.use == USE_SHARED || chunk->gpu.use == USE_MPS) {
-        MASK_EACH(gpu, part->gpus) {
+        MASK_EACH (gpu, part->gpus) {
             rank.keys[0] += chunk->gpu.joiner ? -square->gpus[gpu].jobs : square->gpus[gpu].jobs;
         }
     }
@@ -128,7 +130,8 @@ static Rank rank_part(const World *world, const Board *board, const Part *part) 
     const HostLoad load = ref_host_load(world, board, part->host);
     if (chunk->order)
         host_order_keys(chunk->order, &load, &rank.keys[2]);
-    const Amount idle = chunk->gpu.use == USE_IDLE ? square->free[RESOURCE_CPU] : ref_idle_gpus(world, board, part->host);
+    const Amount idle =
+        chunk->gpu.use == USE_IDLE ? square->free[RESOURCE_CPU] : ref_idle_gpus(world, board, part->host);
     const PlacementPolicy policy = world->scenario->policy.placement;
     rank.keys[RANK_KEYS - 2] = (double)(policy == PLACE_PACK ? idle : policy == PLACE_SPREAD ? -idle : 0);
     rank.keys[RANK_KEYS - 1] = part->host;
@@ -148,7 +151,8 @@ static Ranking rank_hosts(Draft *draft, int32_t wanted, int32_t step) {
     Ranking ranking = {0};
     EACH_HOST(host, draft->attempt->world) {
         const Part none = {.chunk = draft->chunk, .host = host};
-        const Part *part = can_hold(draft, host, wanted, step) ? &draft->parts.items[draft->parts.count] : &none;
+        const Part *part =
+            can_hold(draft, host, wanted, step) ? &draft->parts.items[draft->parts.count] : &none;
         ranking.items[ranking.count++] = rank_part(draft->attempt->world, &draft->board, part);
     }
     qsort(ranking.items, ranking.count, sizeof(Rank), compare_ranks);
@@ -170,7 +174,8 @@ static void fill_hosts(Draft *draft, int32_t step) {
     const int32_t wanted = draft->chunk->max_tasks;
     const Ranking ranking = rank_hosts(draft, wanted, step);
     for (uint32_t i = 0; i < ranking.count; i++)
-        take(draft, ranking.items[i].host, can_hold(draft, ranking.items[i].host, wanted - draft->placed, step));
+        take(draft, ranking.items[i].host,
+             can_hold(draft, ranking.items[i].host, wanted - draft->placed, step));
 }
 
 static void tile_hosts(Draft *draft) {
@@ -178,7 +183,8 @@ static void tile_hosts(Draft *draft) {
     const Ranking ranking = rank_hosts(draft, chunk->span_size, chunk->span_size);
     for (uint32_t i = 0; i < ranking.count && draft->placed + chunk->span_size <= chunk->max_tasks; i++)
         take(draft, ranking.items[i].host, chunk->span_size);
-    take_one_host(draft, chunk->min_tasks - draft->placed, MIN(chunk->max_tasks - draft->placed, chunk->span_size - 1));
+    take_one_host(draft, chunk->min_tasks - draft->placed,
+                  MIN(chunk->max_tasks - draft->placed, chunk->span_size - 1));
 }
 
 static void stripe_hosts(Draft *draft) {

@@ -1,6 +1,6 @@
-/* A second scheduler, for holding the engine to: the slowest and most literal reading of docs/rules.md. It has no
- * index, cache or shortcut, and no code from core/alloc, core/sched or sim/engine. It takes small clusters only,
- * and knows nothing of elastic pools, random failures or the scoring placement policies. */
+/* A second scheduler, for holding the engine to: the slowest and most literal reading of docs/rules.md. It
+ * has no index, cache or shortcut, and no code from core/alloc, core/sched or sim/engine. It takes small
+ * clusters only, and knows nothing of elastic pools, random failures or the scoring placement policies. */
 #pragma once
 
 #include "sim/engine/engine.h"

@@ -7,7 +7,7 @@
 static double speed_of_gpu(const World *world, HostId host, uint32_t gpu) {
     double demand = 0;
     uint32_t key = NO_ID;
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         for (uint32_t i = 0; !spell->over && i < spell->parts.count; i++) {
             const Part *part = &spell->parts.items[i];
             const GpuUse use = part->chunk->gpu.use;
@@ -37,8 +37,9 @@ static double speed_of_run(const World *world, const Spell *spell) {
     for (const Part *part = spell->parts.items; part < spell->parts.items + spell->parts.count; part++) {
         const Host *host = &world->cluster->hosts[part->host];
         const HostType *type = &world->cluster->types[host->type];
-        MASK_EACH(gpu, part->gpus) {
-            slowest = fmin(slowest, speed_of_gpu(world, part->host, gpu) * speed_of_model(world, type->gpus[gpu].model) / base);
+        MASK_EACH (gpu, part->gpus) {
+            slowest = fmin(slowest, speed_of_gpu(world, part->host, gpu) *
+                                        speed_of_model(world, type->gpus[gpu].model) / base);
         }
         if (part->gpus && !host_type_connects(type, part->gpus))
             link = runtime->no_link_penalty;
@@ -65,7 +66,7 @@ static void set_speed(const World *world, Spell *spell, double speed) {
 }
 
 void ref_update_speeds(World *world) {
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         if (!spell->over && speed_of_run(world, spell) != spell->speed)
             set_speed(world, spell, speed_of_run(world, spell));
     }
@@ -73,7 +74,7 @@ void ref_update_speeds(World *world) {
 
 void ref_advance(World *world, Time to) {
     const Time interval = world->scenario->runtime.checkpoint;
-    VEC_EACH(spell, &world->spells) {
+    VEC_EACH (spell, &world->spells) {
         for (Time at = spell->working_from + interval; !spell->over && at <= to; at += interval)
             if (at > world->now)
                 world->progress[spell->job].unsaved = left_at(spell, at);
@@ -97,7 +98,7 @@ void ref_start(World *world, JobId job, const Parts *parts) {
     set_speed(world, spell, speed_of_run(world, spell));
 
     uint32_t kept = 0;
-    VEC_EACH(gathering, &world->gatherings) {
+    VEC_EACH (gathering, &world->gatherings) {
         if (gathering->job != job)
             world->gatherings.items[kept++] = *gathering;
     }

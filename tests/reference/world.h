@@ -11,9 +11,9 @@ typedef struct {
     Time start;
     Time end; /* when it stopped, or will at its present speed */
     bool over;
-    bool victim;       /* a preemption is being tried, in which it is gone */
+    bool victim;        /* a preemption is being tried, in which it is gone */
     bool short_of_time; /* `end` is its limit, and its work will not be done */
-    Time working_from; /* when its restart cost is paid */
+    Time working_from;  /* when its restart cost is paid */
     double speed;
     Time speed_since;
     double left; /* its work, at `speed_since` */

@@ -1,0 +1,95 @@
+/* On random scenarios the audit finds nothing, and the engine agrees with the reference job for job.
+ * GPUQSIM_SEEDS=5000 runs more seeds of each kind. */
+#include "tests/reference/contest.h"
+#include "tests/reference/random_scenario.h"
+#include "tests/support/support.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum {
+    USUAL_SEEDS = 40
+};
+
+static const char *running = "";
+
+/* A failed assertion in the engine must not lose the scenario. */
+static void show_scenario(int signal_number) {
+    if (write(STDERR_FILENO, running, strlen(running)) >= 0)
+        signal(signal_number, SIG_DFL);
+}
+
+/* What is wrong with a scenario's run. Sets `error` if it does not load. */
+static char *complaint_about(const char *yaml, bool compare, GError **error) {
+    running = yaml;
+    g_autoptr(Trial) trial = contest_load(yaml, error);
+    return trial ? contest_run(trial, compare ? trial->model : NULL) : NULL;
+}
+
+static bool fails_comparison(const char *yaml) {
+    g_autofree char *complaint = complaint_about(yaml, true, NULL);
+    return complaint;
+}
+
+static bool fails_audit(const char *yaml) {
+    g_autofree char *complaint = complaint_about(yaml, false, NULL);
+    return complaint;
+}
+
+static void check_seeds(Feature always, Feature maybe) {
+    const char *wanted = g_getenv("GPUQSIM_SEEDS");
+    const uint32_t seeds = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : USUAL_SEEDS;
+    const bool compare = !(always & WITH_CLOUD);
+    cr_assert(seeds > 0, "GPUQSIM_SEEDS must be a count");
+    signal(SIGABRT, show_scenario);
+    for (uint32_t seed = 1; seed <= seeds; seed++) {
+        g_autoptr(GError) error = NULL;
+        g_autofree char *yaml = random_scenario(seed, always, maybe);
+        g_autofree char *complaint = complaint_about(yaml, compare, &error);
+        cr_assert(!error, "seed %u: %s\n%s", seed, error->message, yaml);
+        if (complaint) {
+            const char *small = contest_shrink(yaml, compare ? fails_comparison : fails_audit);
+            cr_assert_fail("seed %u, shrunk: %s\n%s", seed, complaint_about(small, compare, NULL), small);
+        }
+    }
+}
+
+Test(agreement, plain_requests) {
+    check_seeds(0, WITH_PARTITIONS | WITH_SPEEDS);
+}
+
+Test(agreement, lsf_requests) {
+    check_seeds(WITH_LSF, WITH_RARE_LSF | WITH_AFFINITY | WITH_CONSUMABLES);
+}
+
+Test(agreement, shared_gpus_and_mps) {
+    check_seeds(WITH_LSF | WITH_SHARING, WITH_SPEEDS | WITH_AFFINITY);
+}
+
+Test(agreement, shares_mig_and_vgpus) {
+    check_seeds(WITH_PIECES, WITH_LSF | WITH_SHARING);
+}
+
+Test(agreement, fair_share_and_limits) {
+    check_seeds(WITH_FAIRSHARE, WITH_LIMITS | WITH_LSF | WITH_PARTITIONS);
+}
+
+Test(agreement, reserve_and_preemption) {
+    check_seeds(0, WITH_RESERVE | WITH_PREEMPTION | WITH_LSF | WITH_LIMITS | WITH_CONSUMABLES);
+}
+
+Test(agreement, calendars_and_dependencies) {
+    check_seeds(WITH_LSF, WITH_CALENDAR | WITH_DEPENDENCIES | WITH_PARTITIONS);
+}
+
+Test(agreement, hosts_that_come_and_go) {
+    check_seeds(WITH_OUTAGES, WITH_LSF | WITH_SHARING | WITH_SPEEDS | WITH_PREEMPTION);
+}
+
+Test(agreement, any_combination) {
+    check_seeds(WITH_LSF, WITH_ALL_KNOWN);
+}
+
+Test(agreement, elastic_pools_and_failures_pass_the_audit) {
+    check_seeds(WITH_CLOUD, WITH_ALL_KNOWN);
+}

@@ -1,0 +1,140 @@
+#include "tests/reference/contest.h"
+
+#include "core/base/bitset.h"
+#include "sim/observe/audit.h"
+
+Trial *contest_load(const char *yaml, GError **error) {
+    g_autoptr(Settings) settings =
+        settings_load(&(SettingsInput){.path = "scenario.yaml", .text = yaml}, error);
+    return settings ? trial_new(settings, NULL, (TrialDraws){0}, error) : NULL;
+}
+
+/* An observer's context: it writes down the engine's schedule, with idle time up to `last_end`. */
+static void note_start(void *context, Engine *engine, const Run *run) {
+    (void)engine;
+    Parts *parts = &((Schedule *)context)->fates[run->job].parts;
+    parts->count = MIN(run->placement->count, REF_PARTS);
+    memcpy(parts->items, run->placement->items, parts->count * sizeof(Part));
+}
+
+static void note_idle_time(void *context, Engine *engine, Time from, Time to, const Gauges *gauges) {
+    (void)engine;
+    Schedule *schedule = context;
+    for (Cause cause = 0; cause < CAUSES; cause++)
+        schedule->idle_gpus[cause] +=
+            (Integral)gauges->idle_gpus[cause] * MAX(0, MIN(to, schedule->last_end) - from);
+}
+
+static void describe_part(GString *text, const Model *model, const Part *part) {
+    g_string_append_printf(text, " [%d*%s, %g slots, %" G_GINT64_FORMAT " MiB", part->tasks,
+                           model->scenario->cluster.hosts[part->host].name, (double)part->cpu / MILLI,
+                           part->mem);
+    MASK_EACH (gpu, part->gpus) {
+        g_string_append_printf(text, ", GPU %u", gpu);
+        if (part->chunk->gpu.use == USE_MIG)
+            g_string_append_printf(text, " slices %#x", part->slices[gpu]);
+    }
+    for (int socket = 0; socket < cluster_host_type(&model->scenario->cluster, part->host)->sockets; socket++)
+        if (part->cores[socket])
+            g_string_append_printf(text, ", %d cores of socket %d", part->cores[socket], socket);
+    g_string_append_c(text, ']');
+}
+
+static char *describe(const Model *model, const Fate *fate) {
+    GString *text = g_string_new(job_state_name(fate->state));
+    if (fate->start != NEVER)
+        g_string_append_printf(text, " %.15g to %.15g, %u restarts,", time_seconds(fate->start),
+                               time_seconds(fate->end), fate->restarts);
+    for (uint32_t i = 0; i < fate->parts.count; i++)
+        describe_part(text, model, &fate->parts.items[i]);
+    return g_string_free(text, FALSE);
+}
+
+/* Of the jobs that differ, it names the one that starts first, since the others may follow from it. */
+static char *first_difference(const Model *model, const Schedule *engine, const Schedule *reference) {
+    char *difference = NULL;
+    Time earliest = NEVER + 1;
+    g_autoptr(GString) id = g_string_new(NULL);
+    for (JobId job = 0; job < model->job_count; job++) {
+        g_autofree char *got = describe(model, &engine->fates[job]);
+        g_autofree char *due = describe(model, &reference->fates[job]);
+        const Time start = MIN(engine->fates[job].start, reference->fates[job].start);
+        if (strcmp(got, due) != 0 && start < earliest) {
+            earliest = start;
+            g_free(difference);
+            difference = g_strdup_printf("job %s differs\n  engine:    %s\n  reference: %s",
+                                         model_job_id(model, job, id), got, due);
+        }
+    }
+    for (Cause cause = 0; !difference && cause < CAUSES; cause++)
+        if (engine->idle_gpus[cause] != reference->idle_gpus[cause])
+            difference =
+                g_strdup_printf("idle GPU-seconds for %s differ\n  engine:    %.15g\n  reference: %.15g",
+                                cause_name(cause), (double)engine->idle_gpus[cause] / GPU_WHOLE / SECOND,
+                                (double)reference->idle_gpus[cause] / GPU_WHOLE / SECOND);
+    return difference;
+}
+
+char *contest_run(Trial *trial, const Model *model) {
+    const Schedule reference = model ? reference_schedule(model) : (Schedule){0};
+    Schedule engine = {.fates = g_new0(Fate, trial->model->job_count), .last_end = reference.last_end};
+    g_autoptr(Audit) audit = audit_new(trial->model);
+    const Observer observers[] = {
+        audit_observer(audit),
+        {.context = &engine, .job_started = note_start, .time_passed = note_idle_time},
+    };
+    trial_run(trial, observers, G_N_ELEMENTS(observers));
+    for (JobId job = 0; job < trial->model->job_count; job++) {
+        const Outcome *outcome = &engine_outcomes(trial->engine)[job];
+        engine.fates[job].state = outcome->state;
+        engine.fates[job].start = outcome->start;
+        engine.fates[job].end = outcome->end;
+        engine.fates[job].restarts = outcome->restarts;
+    }
+    g_autoptr(GError) error = NULL;
+    char *complaint = NULL;
+    if (!audit_finish(audit, trial->engine, trial->summary, &error))
+        complaint = g_strdup(error->message);
+    else if (model)
+        complaint = first_difference(model, &engine, &reference);
+    g_free(engine.fates);
+    g_free(reference.fates);
+    return complaint;
+}
+
+/* The length of what could be cut at a place: a line with those indented under it, a field or a bsub option.
+ */
+static size_t cut_length(const char *text, size_t at) {
+    const char *rest = text + at;
+    if (at == 0 || rest[-1] == '\n') {
+        const char *end = rest;
+        do
+            end += strcspn(end, "\n") + 1;
+        while (strspn(end, " ") > strspn(rest, " "));
+        return (size_t)(end - rest);
+    }
+    if (g_str_has_prefix(rest, ", ") && !g_str_has_prefix(rest, ", submit"))
+        return 1 + strcspn(rest + 1, ",}\n");
+    if (g_str_has_prefix(rest, " -") && g_ascii_isalpha(rest[2])) {
+        const char *next = strstr(rest + 1, " -");
+        return MIN(strcspn(rest, "'\n"), next ? (size_t)(next - rest) : SIZE_MAX);
+    }
+    return 0;
+}
+
+char *contest_shrink(const char *yaml, bool (*fails)(const char *yaml)) {
+    GString *text = g_string_new(yaml);
+    /* Whole lines first, which is much quicker. */
+    for (int round = 0; round < 5; round++) {
+        for (size_t at = text->len; at--;) {
+            const size_t length =
+                round < 2 && at && text->str[at - 1] != '\n' ? 0 : cut_length(text->str, at);
+            if (!length)
+                continue;
+            g_autofree char *shorter = g_strdup_printf("%.*s%s", (int)at, text->str, text->str + at + length);
+            if (fails(shorter))
+                g_string_assign(text, shorter);
+        }
+    }
+    return g_string_free(text, FALSE);
+}

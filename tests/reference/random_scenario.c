@@ -1,0 +1,257 @@
+#include "tests/reference/random_scenario.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GRand *random;
+    GString *yaml;
+    Feature features;
+} Writer;
+
+static int between(const Writer *writer, int least, int most) {
+    return g_rand_int_range(writer->random, least, most + 1);
+}
+
+static bool chance(const Writer *writer, int percent) {
+    return between(writer, 1, 100) <= percent;
+}
+
+/* A chance that is nil without the feature. */
+static bool with(const Writer *writer, Feature feature, int percent) {
+    return (writer->features & feature) && chance(writer, percent);
+}
+
+/* Appends a template, in which <a;b;c> stands for one of its choices and #m-n# for a whole number. */
+static void put(const Writer *writer, const char *template) {
+    for (const char *at = template; *at; at++) {
+        if (*at == '#') {
+            char *end;
+            const int least = (int)strtol(at + 1, &end, 10), most = (int)strtol(end + 1, &end, 10);
+            g_string_append_printf(writer->yaml, "%d", between(writer, least, most));
+            at = end;
+        } else if (*at == '<') {
+            g_autofree char *list = g_strndup(at + 1, strcspn(at + 1, ">"));
+            g_auto(GStrv) choices = g_strsplit(list, ";", -1);
+            put(writer, choices[between(writer, 0, (int)g_strv_length(choices) - 1)]);
+            at += strlen(list) + 1;
+        } else {
+            /* The brackets are taken, so "greater than" is written as a caret. */
+            g_string_append_c(writer->yaml, *at == '^' ? '>' : *at);
+        }
+    }
+}
+
+static void put_sometimes(const Writer *writer, int percent, const char *template) {
+    if (chance(writer, percent))
+        put(writer, template);
+}
+
+static void put_with(const Writer *writer, Feature feature, int percent, const char *template) {
+    if (with(writer, feature, percent))
+        put(writer, template);
+}
+
+static void write_pool(const Writer *writer, const char *head) {
+    put(writer, head);
+    put_sometimes(writer, 30, "      slots: <3;4;6;12>\n");
+    put_with(writer, WITH_CONSUMABLES, 80, "      resources: {scratch: #2-6#}\n");
+    put_with(writer, WITH_CLOUD, 50,
+             "      elastic: {max: #1-3#, boot: #0-9#0, idle: #0-9#0, after: <0;0;30>}\n");
+}
+
+static void write_cluster(const Writer *writer) {
+    put(writer, "cluster:\n  pools:\n");
+    write_pool(writer, "    a:\n      count: #1-3#\n      type: {sockets: 2, cores_per_socket: <3;4>, "
+                       "threads_per_core: <1;2>, "
+                       "mem: 64G, gpus: <2;4;4>, gpu_model: <A100;H100>, links: <none;switch>}\n");
+    write_pool(writer, "    b:\n      count: #1-2#\n      labels: [fast]\n      type: <{base: minsky, "
+                       "cores_per_socket: 4, mem: 64G};"
+                       "{base: dgx-1, cores_per_socket: 6, mem: 96G};{gpus: 4, gpu_model: V100, mem: "
+                       "48G};{gpus: 1, gpu_model: A100}>\n");
+    put_sometimes(writer, 30, "    c: {type: {cores_per_socket: 6, mem: 32G}}\n");
+    put_with(writer, WITH_PIECES, 80,
+             "    m: {type: {gpus: #1-2#, gpu_model: H100}, mig: <dynamic;dynamic;[3g.40gb, 2g.20gb, "
+             "1g.10gb, 1g.10gb]>}\n");
+    put_with(writer, WITH_PIECES, 50,
+             "    v: {type: {gpus: 2, gpu_model: H100}, gpu_workload: <vm-vgpu;vm-vgpu;vm-passthrough>}\n");
+    put_with(writer, WITH_CLOUD, 30,
+             "    d: {type: cx2-32x64, count: 5, slots: 2, dedicated: {placement: <spread;pack>}}\n");
+    put_with(writer, WITH_CONSUMABLES, 100, "  resources: {license: #2-5#}\n");
+    put_with(writer, WITH_CALENDAR, 50,
+             "  hosts: {<a-0;b-0>: {window: '<0:09-0:03;0:02-0:30;0:00-0:05 0:08-0:12>'}}\n");
+    put_with(writer, WITH_CLOUD, 60, "  failures: {per_1000_host_days: <20000;100000>, repair: #1-20#0}\n");
+    if (!with(writer, WITH_OUTAGES, 100))
+        return;
+    put(writer, "  events:\n");
+    for (int i = between(writer, 1, 3); i > 0; i--)
+        put(writer, "    - {at: #1-60#0, down: <a-0;a-0;b-0;b>, for: #1-20#0}\n");
+    put_sometimes(writer, 40, "    - {at: #1-50#0, add: <a;b>, count: #1-2#}\n");
+    put_with(writer, WITH_CLOUD, 20, "    - {at: #1-50#0, down: a-0}\n");
+}
+
+static void write_scheduler(const Writer *writer) {
+    put(writer, "scheduler:\n");
+    put(writer, with(writer, WITH_RESERVE, 80) ? "  backfill: greedy\n"
+                                               : "  backfill: <none;greedy;easy;easy;easy;conservative>\n");
+    put(writer, with(writer, WITH_FAIRSHARE, 70) ? "  order: fairshare\n" : "  order: <fifo;fifo;sjf>\n");
+    put(writer, with(writer, WITH_CLOUD, 30)
+                    ? "  placement: <random;best-fit;dot-product;gpu-packing;gpu-clustering;fgd>\n"
+                    : "  placement: <pack;spread;first-fit>\n");
+    put(writer, "  depth: <1;2;4;32>\n");
+    put_sometimes(writer, 25, "  estimates: exact\n");
+    put_with(writer, WITH_LSF, 30, "  gpu_req_merge: true\n");
+    put_with(writer, WITH_RARE_LSF, 30, "  reserve_per: {<ngpus_physical;mem>: <task;job>}\n");
+    put_with(writer, WITH_SHARING, 70, "  mps: {prefer: <idle;join>, max_clients: <auto;4;6>}\n");
+    put_with(writer, WITH_RESERVE, 20, "  never_gather: [<mem;ngpus_physical>]\n");
+    put_with(writer, WITH_FAIRSHARE, 80,
+             "  fairshare: {shares: {u1: #1-3#, <default;others>: #1-2#}, cpu_time_factor: <0;0.7;20>, "
+             "run_time_factor: <0;0.7;30>, "
+             "run_job_factor: <0;3;3>, gpu_run_time_factor: <0;10>, hist_hours: <0;0.1;5>}\n");
+}
+
+static void write_queue(const Writer *writer, const char *head) {
+    put(writer, head);
+    put_with(writer, WITH_PARTITIONS, 70, "    hosts: [<a;b;a;b;a-0;a-0, b>]\n");
+    put_with(writer, WITH_SHARING, 15,
+             "    gpu_req: '<j_exclusive=no;mode=exclusive_process:mps=per_gpu,share>'\n");
+    put_with(writer, WITH_FAIRSHARE, 25, "    shares: {u2: #1-4#, default: 1}\n");
+    put_with(writer, WITH_RESERVE, 60, "    reserve: <50;120;1h>\n");
+    put_with(writer, WITH_RESERVE, 50, "    backfill: true\n");
+    put_with(writer, WITH_CALENDAR, 25, "    window: '<0:07-0:02;0:04-0:40>'\n");
+}
+
+static void write_policy(const Writer *writer) {
+    put(writer, "queues:\n");
+    write_queue(writer, "  low:\n    priority: 10\n");
+    if (with(writer, WITH_PREEMPTION, 100)) {
+        write_queue(writer, "  normal:\n    priority: 20\n    preempts: [<low;>]\n");
+        write_queue(writer, "  high:\n    priority: 30\n    preempts: [<low;normal;low, normal>]\n");
+    } else {
+        write_queue(writer, "  normal:\n    priority: <10;20>\n");
+        write_queue(writer, "  high:\n    priority: <20;30>\n");
+    }
+    put_with(writer, WITH_CALENDAR, 100,
+             "reservations:\n  demo: {hosts: [<a-0;a;b-0>], from: #5-30#0, to: #31-70#0, users: [u1, u2]}\n");
+    put_with(writer, WITH_LIMITS, 100, "limits:\n");
+    for (int i = with(writer, WITH_LIMITS, 100) ? between(writer, 1, 2) : 0; i > 0; i--)
+        put(writer,
+            "  - {<per_user: all;per_user: all;users: [u1, u2];per_queue: all;queues: [normal];projects: [p];"
+            "per_host: all;per_user: all, per_host: [a]>, <gpus: #2-8#;gpus: #2-8#;slots: #3-10#;jobs: "
+            "#1-3#;mem: #4-9#0G>}\n");
+    put(writer, "runtime:\n");
+    put(writer, with(writer, WITH_SPEEDS, 85) ? "  contention: true\n" : "  contention: false\n");
+    put_with(writer, WITH_SPEEDS, 50, "  mps_gain: <1.25;1.6>\n");
+    put_with(writer, WITH_SPEEDS, 50, "  gpu_speed: {V100: <0.5;1>, A100: <1.25;2>, H100: 3.2}\n");
+    put_with(writer, WITH_SPEEDS, 40, "  no_link_penalty: <1.5;2>\n");
+    put_with(writer, WITH_SPEEDS, 40, "  cross_host_penalty: <1.1;2>\n");
+    put_with(writer, WITH_CLOUD, 40, "  noisy_neighbor: 1.2\n");
+    put_with(writer, WITH_PREEMPTION | WITH_OUTAGES | WITH_CLOUD, 60, "  checkpoint: <10;25;60>\n");
+    put_with(writer, WITH_PREEMPTION | WITH_OUTAGES | WITH_CLOUD, 40, "  restart_cost: <5;20>\n");
+    put_sometimes(writer, 10, "measure: {from: #0-20#0, to: <last_submit;last_end;#21-90#0>}\n");
+}
+
+static void write_plain_request(const Writer *writer) {
+    if (with(writer, WITH_PIECES, 20))
+        put(writer, ", vm: <H100XM-20C;H100XM-20C;H100XM-40C;passthrough, gpus: 1>");
+    else if (with(writer, WITH_PIECES, 50))
+        put(writer, ", gpus: <0.25;0.3;0.5;0.75><;;, cpus: 0.5>");
+    else if (chance(writer, 20))
+        put(writer, ", cpus: <1;2;3;5;8;11;1.5>");
+    else if (chance(writer, 10))
+        put(writer, ", hosts: 2, gpus: <2;4>, cpus: <2;3;4>");
+    else
+        put(writer, ", gpus: <1;1;1;2;2;2;3;4;4;5;6;8><;;;, cpus: #1-7#><;;;;;;;, gpu_model: A100|V100>");
+    put_sometimes(writer, 35, ", mem: #1-50#G");
+}
+
+static void write_gpu_option(const Writer *writer) {
+    if (with(writer, WITH_PIECES, 40)) {
+        put(writer, " -gpu num=<1;1;2>:mig=<1;1;2;3;4;7>");
+    } else if (with(writer, WITH_SHARING, 35)) {
+        put(writer, " -gpu num=<1;1;2>:mode=exclusive_process:mps=<yes;per_gpu>,share");
+    } else if (with(writer, WITH_SHARING, 60)) {
+        put(writer, " -gpu "
+                    "num=<1;1;2;3;1/"
+                    "task>:j_exclusive=no<;;:gpack=yes><;;:gmem=7G;:gmem=30G><;;;:mps=yes,share;:mps=yes>");
+    } else if (chance(writer, 80)) {
+        put(writer, " -gpu num=<1;1;2;2;3;4;1/task;1/task;2/task>:<j_exclusive=yes;mode=exclusive_process>");
+        put_sometimes(writer, 30,
+                      "<:glink=yes;:gtile=1;:gtile=2;:gtile=!;:gmodel=A100;:gmem=20G;:mps=per_socket>");
+        put_with(writer, WITH_AFFINITY, 15, ":aff=no");
+    }
+}
+
+static void write_resource_option(const Writer *writer) {
+    put(writer, " -R \"");
+    put_with(writer, WITH_RARE_LSF, 15, "select[<fast;!fast;ngpus^1;mem^30000>] ");
+    put_with(writer, WITH_RARE_LSF, 10, "order[<slots;-slots;mem>] ");
+    if (with(writer, WITH_CONSUMABLES, 50))
+        put(writer, "rusage[<scratch=#1-3#;scratch=1/task;license=#1-2#;license=1/task;mem=20G:license=1>] ");
+    else if (with(writer, WITH_RARE_LSF, 10))
+        put(writer, "rusage[mem=40G || mem=10G] ");
+    else
+        put_sometimes(writer, 25, "rusage[mem=<10G;30G;8G/task>] ");
+    put_with(writer, WITH_AFFINITY, 60, "affinity[<core(1);core(1);core(2);thread(1);thread(3);socket(1)>] ");
+    put(writer, with(writer, WITH_RARE_LSF, 40)
+                    ? "<span[block=2];span[block=3];span[stripe];span[stripe=2];same[model]>\""
+                    : "<select[type==any];span[hosts=1];span[ptile=1];span[ptile=2]>\"");
+}
+
+static void write_bsub(const Writer *writer, int job) {
+    put(writer, ", bsub: '");
+    if (with(writer, WITH_RARE_LSF, 8)) {
+        put(writer, "-R \"#1-2#*{rusage[mem=20G]} + #1-4#*{<span[ptile=2];select[fast];span[hosts=1]>}\"");
+    } else {
+        put(writer, with(writer, WITH_RARE_LSF, 20) ? "-n #1-3#,#4-9#" : "-n <1;1;1;2;2;3;4;5>");
+        if (chance(writer, 65))
+            write_resource_option(writer);
+    }
+    write_gpu_option(writer);
+    put_with(writer, WITH_RARE_LSF, 15, "< -x; -m \"a b+1\"; -m \"a-0+2 others\"; -m b>");
+    put_with(writer, WITH_CALENDAR, 15, " -U demo");
+    put_with(writer, WITH_DEPENDENCIES, 15, " -J \"sweep[1-#2-4#]<;%1;%2>\"");
+    if (job > 2 && with(writer, WITH_DEPENDENCIES, 30)) {
+        put(writer, " -w \"<done;done;ended;started;exit>");
+        g_string_append_printf(writer->yaml, "(%d)", between(writer, 1, job - 1));
+        put(writer, "<;;; && done(1); || started(2); && !started(2)>\"");
+    }
+    put(writer, "'");
+}
+
+static void write_jobs(const Writer *writer) {
+    const int count = between(writer, 12, 36), unknown_percent = chance(writer, 70) ? 0 : 20;
+    put(writer, "workload:\n  jobs:\n");
+    for (int job = 1, submit = 0; job <= count; job++) {
+        submit += chance(writer, 40) ? 0 : 10 * between(writer, 1, 4);
+        const int duration = chance(writer, 6) ? 0 : 10 * between(writer, 1, 20);
+        g_string_append_printf(writer->yaml, "    - {id: %d, submit: %d, duration: %d", job, submit,
+                               duration);
+        if (!chance(writer, unknown_percent))
+            g_string_append_printf(writer->yaml, ", limit: %d",
+                                   MAX(10, duration + 10 * between(writer, -1, 12)));
+        put_sometimes(writer, 20, ", estimate: #1-15#0");
+        put_sometimes(writer, 5, ", begin: #1-50#0");
+        put_sometimes(writer, 10, ", priority: #1-2#");
+        put(writer, ", user: <u1;u1;u2;u3>, queue: <low;normal;normal;high>");
+        put_with(writer, WITH_LIMITS, 40, ", project: p");
+        put_with(writer, WITH_SPEEDS, 60, ", gpu_util: <0.25;0.5;0.8>");
+        put_with(writer, WITH_SPEEDS, 10, ", ran_on: A100");
+        if (with(writer, WITH_LSF, 70))
+            write_bsub(writer, job);
+        else
+            write_plain_request(writer);
+        put(writer, "}\n");
+    }
+}
+
+char *random_scenario(uint32_t seed, Feature always, Feature maybe) {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    const Writer writer = {random, g_string_new(NULL), always | (maybe & g_rand_int(random))};
+    g_string_append_printf(writer.yaml, "seed: %u\n", seed);
+    write_cluster(&writer);
+    write_scheduler(&writer);
+    write_policy(&writer);
+    write_jobs(&writer);
+    return g_string_free(writer.yaml, FALSE);
+}

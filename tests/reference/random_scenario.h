@@ -1,0 +1,28 @@
+/* Small, heavily loaded scenarios, drawn from a seed: mixed hosts and requests, many ties, and policies in
+ * random combinations. Order, backfill and placement are always drawn. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum {
+    WITH_LSF = 1 << 0,      /* bsub lines beside plain requests */
+    WITH_RARE_LSF = 1 << 1, /* every span, -n min,max, -x, -m, select[], order[], alternatives, compounds */
+    WITH_SHARING = 1 << 2,  /* j_exclusive=no and shared MPS daemons */
+    WITH_PIECES = 1 << 3,   /* shares, MIG and vGPUs */
+    WITH_AFFINITY = 1 << 4, /* affinity[] */
+    WITH_CONSUMABLES = 1 << 5,   /* on hosts, and shared by the cluster */
+    WITH_SPEEDS = 1 << 6,        /* contention, gpu_speed and penalties */
+    WITH_PARTITIONS = 1 << 7,    /* queues with their own hosts */
+    WITH_FAIRSHARE = 1 << 8,     /* for the cluster or one queue */
+    WITH_LIMITS = 1 << 9,        /* on users, queues, projects and hosts */
+    WITH_RESERVE = 1 << 10,      /* and backfill queues */
+    WITH_PREEMPTION = 1 << 11,   /* and checkpoints */
+    WITH_CALENDAR = 1 << 12,     /* windows and advance reservations */
+    WITH_DEPENDENCIES = 1 << 13, /* and arrays */
+    WITH_OUTAGES = 1 << 14,      /* hosts that go down or are added, and checkpoints */
+    WITH_CLOUD = 1 << 15, /* what the reference does not know: elastic pools, failures, scoring policies */
+    WITH_ALL_KNOWN = WITH_CLOUD - 1,
+} Feature;
+
+/* YAML with the features in `always`, and about half of those in `maybe`. Free it with g_free. */
+char *random_scenario(uint32_t seed, Feature always, Feature maybe);
