@@ -164,6 +164,11 @@ static json_t *window_json(const Metrics *metrics) {
     const Period window = metrics_period(metrics);
     json_t *figures =
         json_pack("{s:f, s:f}", "from_s", time_seconds(window.from), "to_s", time_seconds(window.to));
+    const bool given = metrics->model->scenario->measure.until == UNTIL_INSTANT;
+    json_put(figures, "until",
+             json_string(given                         ? "instant"
+                         : metrics->window.to == NEVER ? "last_end"
+                                                       : "last_submit"));
     if (workload->dated) {
         json_put(figures, "from", json_text(format_date(workload->origin + window.from).text));
         json_put(figures, "to", json_text(format_date(workload->origin + window.to).text));

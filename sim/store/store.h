@@ -48,7 +48,7 @@ typedef struct {
 } StoredRun;
 
 /* Adds a run with its jobs, unless its key is there already, and sets `id`. `jobs` may be NULL, and `engine`
- * with it. Ctrl-C meanwhile is an error, and stores nothing of the run. */
+ * with it. Ctrl-C before its last job is an error, and stores nothing of the run. */
 bool store_add_run(Store *store, StoredRun *run, const JobLog *jobs, const Engine *engine, GError **error);
 
 /* Sets `summary` to that of the run with this key, which the caller frees, or to NULL if there is none. */
@@ -62,6 +62,10 @@ typedef struct {
 } StoreContents;
 
 StoreContents *store_read(Store *store, GError **error);
+
+/* The same without each run's scenario, summary and series, which are most of a large sweep. */
+StoreContents *store_list(Store *store, GError **error);
+
 void store_contents_free(StoreContents *contents);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StoreContents, store_contents_free)
 

@@ -1,0 +1,311 @@
+#include "sim/output/run_text.h"
+
+#include "sim/output/print.h"
+#include "sim/study/metric.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    WIDTH = 80,
+    INDENT = 10,
+    MOST_ROWS = 5, /* of any list, so that the whole fits a screen */
+    NAME_CHARACTERS = 24,
+};
+
+static void say(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void say(const char *label, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    printf("%-*s", INDENT, label);
+    print_wrapped(text, INDENT, WIDTH);
+}
+
+/* A metric in its own unit. */
+static Text shown(const json_t *figures, const char *path) {
+    return metric_format(path, summary_figure(figures, path));
+}
+
+static Text percent(double ratio) {
+    Text text = {"-"};
+    if (ratio > 0 && ratio < 0.0005)
+        text = (Text){"<0.1%"};
+    else if (isfinite(ratio))
+        snprintf(text.text, sizeof text.text, "%.1f%%", 100 * ratio);
+    return text;
+}
+
+/* "1 job", "1,200 jobs". */
+static Text counted(double count, const char *noun) {
+    Text text = format_count(llround(count));
+    const size_t length = strlen(text.text);
+    snprintf(text.text + length, sizeof text.text - length, " %s%s", noun, count == 1 ? "" : "s");
+    return text;
+}
+
+static Text span(double seconds) {
+    return format_span(llround(seconds * SECOND));
+}
+
+static void say_window(const json_t *summary) {
+    const double from = summary_figure(summary, "window.from_s"), to = summary_figure(summary, "window.to_s");
+    const char *first = json_string_value(summary_get(summary, "window.from"));
+    const char *last = json_string_value(summary_get(summary, "window.to"));
+    const char *until = json_string_value(summary_get(summary, "window.until"));
+    const char *closing = g_str_equal(until, "last_submit") ? "the last submission"
+                          : g_str_equal(until, "last_end")  ? "the last job's end"
+                                                            : "measure.to";
+    if (first)
+        say("Window", "%s, from %.10s %.5s to %s (%.10s %.5s)", span(to - from).text, first, first + 11,
+            closing, last, last + 11);
+    else
+        say("Window", "%s, from %s to %s", span(to - from).text, from > 0 ? span(from).text : "time 0",
+            closing);
+}
+
+static void say_jobs(const json_t *summary) {
+    static const char *const fates[][2] = {
+        {"jobs.killed", "killed"},
+        {"jobs.rejected", "rejected"},
+        {"jobs.unscheduled", "never scheduled"},
+        {"jobs.skipped", "skipped"},
+    };
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(fates); i++)
+        if (summary_figure(summary, fates[i][0]) > 0)
+            g_string_append_printf(text, ", %s %s", shown(summary, fates[i][0]).text, fates[i][1]);
+    const double measured = summary_figure(summary, "jobs.measured");
+    if (measured < summary_figure(summary, "jobs.read") - summary_figure(summary, "jobs.skipped"))
+        g_string_append_printf(text, "; %s submitted in the window", format_count(llround(measured)).text);
+    if (summary_figure(summary, "jobs.censored") > 0)
+        g_string_append_printf(text, "; %s still running when the trace was made",
+                               shown(summary, "jobs.censored").text);
+    say("Jobs", "%s read: %s done%s", shown(summary, "jobs.read").text, shown(summary, "jobs.done").text,
+        text->str);
+}
+
+static void say_reasons(const json_t *summary) {
+    json_t *reasons = summary_get(summary, "reasons"), *count;
+    const char *reason;
+    size_t rows = 0;
+    json_int_t rest = 0;
+    json_object_foreach(reasons, reason, count) {
+        if (rows + 1 < MOST_ROWS || json_object_size(reasons) == MOST_ROWS)
+            say(rows++ ? "" : "Left out", "%s: %s", counted(json_number_value(count), "job").text, reason);
+        else
+            rest += json_integer_value(count);
+    }
+    if (rest > 0)
+        say("", "%s for %s, which --json lists", counted((double)rest, "job").text,
+            counted((double)(json_object_size(reasons) - rows), "other reason").text);
+}
+
+static void say_waits(const json_t *summary) {
+    static const char *const statistics[] = {"mean", "p50", "p95", "p99", "max"};
+    static const char *const rows[][2] = {
+        {"wait", "wait_s"},
+        {"recorded wait", "history.wait_s"},
+        {"start error", "history.start_error_s"},
+        {"wait + run", "jct_s"},
+        {"slowdown", "slowdown"},
+    };
+    const double ran = summary_figure(summary, "jobs.ran"), waited = summary_figure(summary, "jobs.waited");
+    if (ran == 0) {
+        say("Waits", "none to measure: no job of the window ran");
+        return;
+    }
+    say("Waits", "%s of %s had to wait (%s)", format_count(llround(waited)).text, counted(ran, "job").text,
+        percent(waited / ran).text);
+    g_autoptr(Table) table = table_new("lrrrrr");
+    table_cell(table, "%s", "");
+    for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++)
+        table_cell(table, "%s", g_str_equal(statistics[i], "p50") ? "median" : statistics[i]);
+    for (size_t row = 0; row < G_N_ELEMENTS(rows); row++) {
+        if (!summary_get(summary, rows[row][1]))
+            continue;
+        table_cell(table, "%s", rows[row][0]);
+        for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++) {
+            g_autofree char *path = g_strjoin(".", rows[row][1], statistics[i], NULL);
+            table_cell(table, "%s", shown(summary, path).text);
+        }
+    }
+    table_print(table, INDENT);
+}
+
+static void say_idle_time(const json_t *summary) {
+    static const char *const meanings[CAUSES] = {
+        [CAUSE_NO_DEMAND] = "no demand: no GPU job was waiting",
+        [CAUSE_SHORTAGE] = "shortage: the next job needed more GPUs than were idle",
+        [CAUSE_FRAGMENTED] = "fragmented: enough were idle, but not in the next job's shape",
+        [CAUSE_STRANDED] = "stranded: the next job lacked slots, memory or another resource",
+        [CAUSE_POLICY] = "policy: the next job fitted, but was held back",
+    };
+    const char *label = "Idle GPUs";
+    for (Cause cause = 0; cause < CAUSES; cause++) {
+        const double idle = summary_figure(summary_get(summary, "idle_gpu_s"), cause_name(cause));
+        if (idle == 0)
+            continue;
+        say(label, "%5s %s", percent(idle / summary_figure(summary, "gpu.capacity_s")).text, meanings[cause]);
+        label = "";
+    }
+}
+
+/* " (recorded: 81.0%)" if the history's utilization is of this resource. */
+static Text recorded_use(const json_t *summary, const char *resource) {
+    Text text = {""};
+    if (g_strcmp0(json_string_value(summary_get(summary, "history.utilization_of")), resource) == 0)
+        snprintf(text.text, sizeof text.text, " (recorded: %.8s)",
+                 percent(summary_figure(summary, "history.utilization")).text);
+    return text;
+}
+
+static void say_resources(const json_t *summary) {
+    const double allocated = summary_figure(summary, "gpu.utilization"),
+                 busy = summary_figure(summary, "gpu.busy");
+    if (isfinite(allocated)) {
+        g_autofree char *kept_busy = g_strdup_printf(", %s busy", percent(busy).text);
+        say("GPUs", "%s of %s allocated%s%s; %s idle on hosts that were partly in use",
+            percent(allocated).text, shown(summary, "gpu.count").text, recorded_use(summary, "gpu").text,
+            busy < allocated ? kept_busy : "", percent(summary_figure(summary, "fragmentation.ratio")).text);
+        say_idle_time(summary);
+    }
+    if (isfinite(summary_figure(summary, "slots.utilization")))
+        say("Slots", "%s of %s allocated%s", percent(summary_figure(summary, "slots.utilization")).text,
+            shown(summary, "slots.count").text, recorded_use(summary, "slots").text);
+    if (summary_figure(summary, "jobs.restarts") > 0)
+        say("Restarts", "%s, which threw away %s of GPU time and %s of slot time",
+            shown(summary, "jobs.restarts").text, span(summary_figure(summary, "gpu.lost_s")).text,
+            span(summary_figure(summary, "slots.lost_s")).text);
+    if (summary_figure(summary, "mps.daemons_started") + summary_figure(summary, "mps.jobs_joined") > 0)
+        say("MPS", "%s started; %s joined another's",
+            counted(summary_figure(summary, "mps.daemons_started"), "daemon").text,
+            counted(summary_figure(summary, "mps.jobs_joined"), "job").text);
+}
+
+static void say_cost(const json_t *summary) {
+    const char *name;
+    json_t *pool;
+    json_object_foreach(summary_get(summary, "pools"), name, pool) {
+        if (json_is_null(json_object_get(pool, "cost"))) {
+            say("Cost", "unknown: pool %s has no price", name);
+            return;
+        }
+    }
+    g_autoptr(GString) text = g_string_new(shown(summary, "cost.total").text);
+    if (isfinite(summary_figure(summary, "cost.per_year")))
+        g_string_append_printf(text, ", or %s a year", shown(summary, "cost.per_year").text);
+    if (isfinite(summary_figure(summary, "cost.per_gpu_hour")))
+        g_string_append_printf(text, "; %s for each allocated GPU-hour",
+                               shown(summary, "cost.per_gpu_hour").text);
+    say("Cost", "%s", text->str);
+}
+
+/* A table with a row for each name under one key of the summary. */
+typedef struct {
+    const char *key;
+    const char *headings[5];
+    const char *rank_by; /* what picks the rows of a list that is too long */
+    void (*fill_row)(Table *table, const json_t *summary, const json_t *figures);
+} Listing;
+
+static void fill_group_row(Table *table, const json_t *summary, const json_t *group) {
+    table_cell(table, "%s", shown(group, "jobs").text);
+    table_cell(table, "%s", shown(group, "wait_s.mean").text);
+    table_cell(table, "%s", shown(group, "wait_s.p95").text);
+    const double all = summary_figure(summary, "gpu.allocated_s");
+    table_cell(table, "%s", percent(all > 0 ? summary_figure(group, "gpu.allocated_s") / all : NAN).text);
+}
+
+static void fill_pool_row(Table *table, const json_t *summary, const json_t *pool) {
+    (void)summary;
+    table_cell(table, "%s", shown(pool, "hosts").text);
+    table_cell(table, "%s", shown(pool, "peak_hosts").text);
+    table_cell(table, "%s", percent(summary_figure(pool, "utilization")).text);
+    table_cell(table, "%s", metric_format("cost.total", summary_figure(pool, "cost")).text);
+}
+
+static const Listing listings[] = {
+    {"pools", {"By pool", "hosts", "at most", "allocated", "cost"}, "utilization", fill_pool_row},
+    {"by_queue", {"By queue", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
+    {"by_user", {"By user", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
+    {"by_gpus", {"By GPUs", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
+};
+
+typedef struct {
+    const char *name;
+    const json_t *figures;
+    double rank;
+} Row;
+
+static int compare_rows(const void *a, const void *b) {
+    const Row *x = a, *y = b;
+    return x->rank != y->rank ? (x->rank > y->rank ? -1 : 1) : strcmp(x->name, y->name);
+}
+
+static void add_row(Table *table, const Listing *listing, const json_t *summary, const Row *row) {
+    const bool cut = g_utf8_strlen(row->name, -1) > NAME_CHARACTERS;
+    g_autofree char *name = cut ? g_utf8_substring(row->name, 0, NAME_CHARACTERS - 3) : g_strdup(row->name);
+    table_cell(table, "  %s%s", *name ? name : "(none)", cut ? "..." : "");
+    listing->fill_row(table, summary, row->figures);
+}
+
+/* Of a long list, the two highest and the two lowest: those who lost, and those who gained. */
+static void add_listing(Table *table, const Listing *listing, const json_t *summary) {
+    json_t *named = summary_get(summary, listing->key), *figures;
+    g_autofree Row *rows = g_new(Row, json_object_size(named));
+    const char *name;
+    size_t count = 0;
+    json_object_foreach(named, name, figures) {
+        /* A group whose jobs never ran has lost the most. */
+        const double rank = summary_figure(figures, listing->rank_by);
+        rows[count++] = (Row){name, figures, isnan(rank) ? INFINITY : rank};
+    }
+    if (count > MOST_ROWS)
+        qsort(rows, count, sizeof *rows, compare_rows);
+    for (size_t i = 0; i < G_N_ELEMENTS(listing->headings); i++)
+        table_cell(table, "%s", listing->headings[i]);
+    for (size_t i = 0; i < count; i++) {
+        if (count <= MOST_ROWS || i < MOST_ROWS / 2 || i >= count - MOST_ROWS / 2) {
+            add_row(table, listing, summary, &rows[i]);
+        } else if (i == MOST_ROWS / 2) {
+            table_cell(table, "  (%s between)", format_count((int64_t)count - MOST_ROWS + 1).text);
+            for (size_t column = 1; column < G_N_ELEMENTS(listing->headings); column++)
+                table_cell(table, "%s", "");
+        }
+    }
+}
+
+/* One pool says nothing new, unless it grew. */
+static bool worth_listing(const json_t *named) {
+    const json_t *first = json_object_iter_value(json_object_iter((json_t *)named));
+    return json_object_size(named) > 1 ||
+           summary_figure(first, "peak_hosts") > summary_figure(first, "hosts");
+}
+
+void print_run(const char *title, const json_t *summary, bool verified) {
+    print_wrapped(title, 0, WIDTH);
+    putchar('\n');
+    say_window(summary);
+    say_jobs(summary);
+    say_reasons(summary);
+    say_waits(summary);
+    say_resources(summary);
+    say_cost(summary);
+    if (verified)
+        say("Verified", "the audit of every allocation found no fault");
+    g_autoptr(Table) table = table_new("lrrrr");
+    bool any = false;
+    for (const Listing *listing = listings; listing < listings + G_N_ELEMENTS(listings); listing++) {
+        if (worth_listing(summary_get(summary, listing->key))) {
+            add_listing(table, listing, summary);
+            any = true;
+        }
+    }
+    if (any)
+        putchar('\n');
+    table_print(table, 0);
+}
