@@ -21,7 +21,8 @@ LsfDir *lsf_dir_ref(LsfDir *dir);
 void lsf_dir_unref(LsfDir *dir);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LsfDir, lsf_dir_unref)
 
-/* The site's policy as a mapping with a scenario's keys. Each node has the place of the LSF line behind it. */
+/* The site's policy as a mapping with a scenario's keys. Each node has the place of the LSF line behind it.
+ */
 const Node *lsf_dir_tree(const LsfDir *dir);
 
 /* Edits a scenario that has all its layers but no defaults yet, so that it runs without the directory: pools

@@ -1,0 +1,249 @@
+/* Resources: their kinds in lsf.shared, where they are in lsf.cluster, and how lsb.resources reserves them.
+ */
+#include "core/base/parse.h"
+#include "sim/scenario/lsf_site.h"
+
+#include <string.h>
+
+static const char gpu_count[] = "ngpus_physical";
+
+typedef struct {
+    LsfDir *dir;
+    GHashTable *consumable; /* by the names that lsf.shared declares: whether jobs can use it up */
+    Node *on_hosts;         /* a mapping whose keys are the consumables that hosts have */
+} Resources;
+
+static bool declaration_read(Resources *resources, const LsfRecord *record, GError **error) {
+    const LsfField *name = lsf_require(record, "RESOURCENAME", error);
+    const LsfField *type = lsf_take(record, "TYPE"), *consumable = lsf_take(record, "CONSUMABLE");
+    if (!name)
+        return false;
+    if (type && !lsf_is(type->value, "Boolean") && !lsf_is(type->value, "Numeric") &&
+        !lsf_is(type->value, "String"))
+        return lsf_refuse(type, "Boolean, Numeric or String", error);
+    const bool used_up =
+        type && lsf_is(type->value, "Numeric") && !(consumable && lsf_is(consumable->value, "N"));
+    g_hash_table_insert(resources->consumable, (char *)name->value, GINT_TO_POINTER(used_up));
+    return true;
+}
+
+/* One that is not declared is taken for a consumable where `presumed`, if its value is a number. */
+static bool is_consumable(const Resources *resources, const char *name, const char *value, bool presumed) {
+    void *declared;
+    double number;
+    if (g_hash_table_lookup_extended(resources->consumable, name, NULL, &declared))
+        return declared && value;
+    return presumed && value && parse_number(value, &number);
+}
+
+/* What a host has already stays: the Host section wins over ResourceMap. */
+static void host_give(Resources *resources, LsfHost *host, const char *name, const char *value,
+                      bool consumable, Where where) {
+    if (node_get(node_get(host->facts, "labels"), name) || node_get(node_get(host->facts, "resources"), name))
+        return;
+    node_put(lsf_branch(host->facts, consumable ? "resources" : "labels", NODE_MAP, where), name,
+             node_new_scalar(value, where));
+    if (consumable)
+        node_put(resources->on_hosts, name, node_new_scalar(NULL, where));
+}
+
+static bool host_resources_read(Resources *resources, const LsfRecord *record, GError **error) {
+    LsfDir *dir = resources->dir;
+    const LsfField *field = lsf_take(record, "RESOURCES");
+    g_auto(GStrv) words = lsf_words(field ? field->value : NULL);
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
+    if (*words && (!lsf_hosts_select(&dir->hosts, lsf_peek(record, "HOSTNAME")->value, record->where,
+                                     &dir->names_visited, hosts, error) ||
+                   !lsf_names_visit(&dir->names_visited, (size_t)hosts->len * g_strv_length(words),
+                                    record->where, error)))
+        return false;
+    for (char **word = words; *word; word++) {
+        char *value = *word + (**word == '!');
+        const char *name = strsep(&value, "=");
+        if (**word == '!')
+            lsf_note(&dir->files, record->where,
+                     "'%s' is an ordinary label here: jobs need not ask for it to run there", name);
+        if (g_str_has_prefix(name, "define_ncpus_"))
+            lsf_note(&dir->files, record->where, "'%s' is an ordinary label here: give the pool `slots`",
+                     name);
+        for (guint i = 0; i < hosts->len; i++)
+            host_give(resources, hosts->pdata[i], name, value, is_consumable(resources, name, value, false),
+                      record->where);
+    }
+    return true;
+}
+
+/* The hosts within the brackets of a LOCATION, in no order. `taken` has those of earlier instances. */
+static bool location_hosts(LsfDir *dir, char **words, Where where, GHashTable *taken, GPtrArray *hosts,
+                           GError **error) {
+    g_autoptr(GHashTable) chosen = g_hash_table_new(NULL, NULL);
+    for (char **word = words; *word; word++) {
+        const bool removed = **word == '~', rest = lsf_is(*word, "others") || lsf_is(*word, "default");
+        const bool all = rest || lsf_is(*word, "all");
+        g_autoptr(GPtrArray) found = g_ptr_array_new();
+        if (!lsf_hosts_select(&dir->hosts, all ? "*" : *word + removed, where, &dir->names_visited, found,
+                              error))
+            return false;
+        if (found->len == 0 && !all)
+            lsf_note(&dir->files, where, "'%s' is no host of lsf.cluster", *word + removed);
+        if (all)
+            g_ptr_array_add(found, &dir->other_host);
+        for (guint i = 0; i < found->len; i++) {
+            if (removed)
+                g_hash_table_remove(chosen, found->pdata[i]);
+            else if (!rest || !g_hash_table_contains(taken, found->pdata[i]))
+                g_hash_table_add(chosen, found->pdata[i]);
+        }
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, chosen);
+    for (void *host; g_hash_table_iter_next(&each, &host, NULL);) {
+        g_ptr_array_add(hosts, host);
+        g_hash_table_add(taken, host);
+    }
+    return true;
+}
+
+/* One instance of a LOCATION: "value@[hosts]". With no value, a program of the site's measures it. */
+static bool instance_read(Resources *resources, const char *name, const LsfField *location, char *instance,
+                          bool alone, GHashTable *taken, GError **error) {
+    LsfDir *dir = resources->dir;
+    char *open = strchr(instance, '[');
+    if (!open || !g_str_has_suffix(open, "]") || (open > instance && open[-1] != '@'))
+        return lsf_refuse(location, "instances such as 10@[all] or [default]", error);
+    open[strlen(open) - 1] = '\0';
+    g_auto(GStrv) words = lsf_words(open + 1);
+    g_autofree char *value = open > instance ? g_strndup(instance, open - instance - 1) : NULL;
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new();
+    if (!value)
+        return true;
+    if (!location_hosts(dir, words, location->where, taken, hosts, error))
+        return false;
+    const bool consumable = is_consumable(resources, name, value, true),
+               everywhere = lsf_is(*words, "all") && !words[1];
+    const bool on_each =
+        lsf_is(*words, "default") || (hosts->len <= 1 && !everywhere && !lsf_is(*words, "others"));
+    if (consumable && !on_each && alone) {
+        node_put(lsf_branch(dir->tree, "cluster.resources", NODE_MAP, location->where), name,
+                 node_new_scalar(value, location->where));
+        if (!everywhere)
+            lsf_note(&dir->files, location->where,
+                     "'%s' is shared by the whole cluster here, not only by the hosts named", name);
+        return true;
+    }
+    if (consumable && hosts->len > 1U + lsf_is(*words, "others") && !on_each)
+        lsf_note(&dir->files, location->where,
+                 "each host has its own %s of '%s' here: only the whole cluster can share one stock", value,
+                 name);
+    for (guint i = 0; i < hosts->len; i++)
+        host_give(resources, hosts->pdata[i], name, value, consumable, location->where);
+    return true;
+}
+
+static bool map_read(Resources *resources, const LsfRecord *record, GError **error) {
+    const LsfField *name = lsf_require(record, "RESOURCENAME", error);
+    const LsfField *location = name ? lsf_require(record, "LOCATION", error) : NULL;
+    if (!location)
+        return false;
+    if (g_str_has_prefix(name->value, "ngpus") && strchr(location->value, '@')) {
+        lsf_ignore(resources->dir, location, "GPUs are counted from the pools' host types");
+        return true;
+    }
+    g_auto(GStrv) instances = lsf_words(location->value);
+    g_autoptr(GHashTable) taken = g_hash_table_new(NULL, NULL);
+    for (char **instance = instances; *instance; instance++)
+        if (!instance_read(resources, name->value, location, *instance, !instances[1], taken, error))
+            return false;
+    return true;
+}
+
+static void method_set(LsfDir *dir, const char *resource, const char *method, Where where) {
+    node_put(lsf_branch(dir->tree, "scheduler.reserve_per", NODE_MAP, where), resource,
+             node_new_scalar(method, where));
+}
+
+static bool per_task_read(Resources *resources, GError **error) {
+    LsfDir *dir = resources->dir;
+    const LsfField *field = lsf_take_last(&dir->files, LSF_PARAMETERS, "RESOURCE_RESERVE_PER_TASK");
+    if (!field && !(field = lsf_take_last(&dir->files, LSF_PARAMETERS, "RESOURCE_RESERVE_PER_SLOT")))
+        return true;
+    g_autoptr(Node) flag = lsf_as_flag(field, error);
+    if (!flag || lsf_is(flag->text, "false"))
+        return flag != NULL;
+    method_set(dir, gpu_count, "task", field->where);
+    method_set(dir, "mem", "task", field->where);
+    for (uint32_t i = 0; i < resources->on_hosts->count; i++)
+        method_set(dir, resources->on_hosts->items[i]->key, "task", field->where);
+    return true;
+}
+
+static bool usage_apply(LsfDir *dir, const LsfRecord *record, const char *resource, GError **error) {
+    static const char *const methods[][2] = {
+        {"PER_HOST", "host"}, {"PER_TASK", "task"}, {"PER_SLOT", "task"}, {"PER_JOB", "job"}};
+    const LsfField *method = lsf_take(record, "METHOD"), *reserve = lsf_take(record, "RESERVE");
+    size_t m = 0;
+    while (method && m < G_N_ELEMENTS(methods) && !lsf_is(method->value, methods[m][0]))
+        m++;
+    if (m == G_N_ELEMENTS(methods))
+        return lsf_refuse(method, "PER_HOST, PER_TASK or PER_JOB", error);
+    if (method)
+        method_set(dir, resource, methods[m][1], method->where);
+    g_autoptr(Node) gathered = reserve ? lsf_as_flag(reserve, error) : NULL;
+    if (gathered && lsf_is(gathered->text, "false"))
+        node_append(lsf_branch(dir->tree, "scheduler.never_gather", NODE_LIST, reserve->where),
+                    node_new_scalar(resource, reserve->where));
+    return !reserve || gathered;
+}
+
+static const char *usage_text(const LsfRecord *record, const char *key) {
+    const LsfField *field = lsf_peek(record, key);
+    return field ? field->value : "";
+}
+
+/* All requests for GPUs share one method, so of the rows for ngpus_physical and the older ngpus_shared,
+ * ngpus_excl_p and ngpus_excl_t, the first that the syntax in force can use counts. */
+static const LsfRecord *gpu_usage_find(const LsfDir *dir) {
+    const bool legacy = lsf_is(node_text(node_get(dir->tree, "scheduler"), "gpu_syntax"), "n");
+    VEC_EACH (record, &dir->files.records[LSF_RESERVATION_USAGE]) {
+        const char *name = usage_text(record, "RESOURCE");
+        if (legacy ? g_str_has_prefix(name, "ngpus_") : strcmp(name, gpu_count) == 0)
+            return record;
+    }
+    return NULL;
+}
+
+static bool usages_read(LsfDir *dir, GError **error) {
+    const LsfRecord *for_gpus = gpu_usage_find(dir);
+    VEC_EACH (record, &dir->files.records[LSF_RESERVATION_USAGE]) {
+        const LsfField *name = lsf_require(record, "RESOURCE", error);
+        if (!name)
+            return false;
+        if (record == for_gpus || !g_str_has_prefix(name->value, "ngpus")) {
+            if (!usage_apply(dir, record, record == for_gpus ? gpu_count : name->value, error))
+                return false;
+        } else if (!for_gpus || !lsf_is(usage_text(record, "METHOD"), usage_text(for_gpus, "METHOD"))) {
+            lsf_ignore(dir, name,
+                       "all requests for GPUs have one method, scheduler.reserve_per.ngpus_physical");
+        }
+    }
+    return true;
+}
+
+static bool records_read(Resources *resources, LsfSection section,
+                         bool (*read)(Resources *resources, const LsfRecord *record, GError **error),
+                         GError **error) {
+    VEC_EACH (record, &resources->dir->files.records[section])
+        if (!read(resources, record, error))
+            return false;
+    return true;
+}
+
+bool lsf_resources_read(LsfDir *dir, GError **error) {
+    g_autoptr(GHashTable) consumable = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(Node) on_hosts = node_new(NODE_MAP, NOWHERE);
+    Resources resources = {dir, consumable, on_hosts};
+    return records_read(&resources, LSF_RESOURCE, declaration_read, error) &&
+           records_read(&resources, LSF_CLUSTER_HOST, host_resources_read, error) &&
+           records_read(&resources, LSF_RESOURCE_MAP, map_read, error) && per_task_read(&resources, error) &&
+           usages_read(dir, error);
+}

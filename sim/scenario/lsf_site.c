@@ -1,0 +1,119 @@
+#include "sim/scenario/lsf_site.h"
+
+#include "core/model/cluster.h"
+
+#include <string.h>
+
+enum {
+    MAX_NAMES_VISITED = 2000000,
+};
+
+const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **error) {
+    const LsfField *field = lsf_take(record, key);
+    if (!field)
+        fail_at(error, record->where, "%s is missing", key);
+    return field;
+}
+
+Node *lsf_define(LsfDir *dir, const char *path, const LsfField *name, Node *node, GError **error) {
+    Node *map = lsf_branch(dir->tree, path, NODE_MAP, name->where);
+    const Node *earlier = node_get(map, name->value);
+    if (!earlier)
+        return node_put(map, name->value, node);
+    node_free(node);
+    fail_at(error, name->where, "%s '%s' is already defined at %s:%" G_GINT64_FORMAT, name->key->name,
+            name->value, earlier->where.file, earlier->where.line);
+    return NULL;
+}
+
+void lsf_ignore(LsfDir *dir, const LsfField *field, const char *why) {
+    field->key->used = true;
+    lsf_key_add(&dir->files, field->key->name, field->where);
+    lsf_note(&dir->files, field->where, "%s '%.200s' is ignored: %s", field->key->name, field->value, why);
+}
+
+Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
+    g_autoptr(Node) words = lsf_as_names(field, NULL);
+    Node *list = node_new(NODE_LIST, field->where);
+    for (uint32_t i = 0; i < words->count; i++) {
+        char *word = words->items[i]->text;
+        const size_t length = strcspn(word, "+!");
+        if (length == 0 || strchr(word, '@') || lsf_is(word, "allremote")) {
+            lsf_note(&dir->files, field->where, "the hosts of '%s' are not in these files, and are left out",
+                     word);
+            continue;
+        }
+        if (word[length])
+            lsf_note(&dir->files, field->where, "the preferences among the hosts of %s are ignored",
+                     field->key->name);
+        word[length] = '\0';
+        if (!lsf_is(word, "none"))
+            node_append(list, node_new_scalar(lsf_is(word, "others") || lsf_is(word, "all") ? "all" : word,
+                                              field->where));
+    }
+    return list;
+}
+
+Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error) {
+    Node *count = lsf_as_count(slots, error);
+    if (!count)
+        return NULL;
+    Node *limit = node_append(lsf_branch(dir->tree, "limits", NODE_LIST, slots->where),
+                              node_new(NODE_MAP, slots->where));
+    node_put(limit, "name", lsf_scalar(slots->where, "%s of %s", slots->key->name, owner));
+    node_put(limit, "slots", count);
+    return limit;
+}
+
+void lsf_hosts_init(LsfHosts *hosts) {
+    *hosts = (LsfHosts){.places = g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void lsf_hosts_clear(LsfHosts *hosts) {
+    VEC_EACH (host, &hosts->items)
+        node_free(host->facts);
+    g_free(hosts->items.items);
+    g_hash_table_unref(hosts->places);
+}
+
+LsfHost *lsf_hosts_find(const LsfHosts *hosts, const char *name) {
+    const uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(hosts->places, name));
+    return place ? &hosts->items.items[place - 1] : NULL;
+}
+
+LsfHost *lsf_hosts_add(LsfHosts *hosts, const char *name, Where where) {
+    if (!g_hash_table_contains(hosts->places, name)) {
+        *vec_add(&hosts->items) = (LsfHost){.name = name, .facts = node_new(NODE_MAP, where)};
+        g_hash_table_insert(hosts->places, (char *)name, GUINT_TO_POINTER(hosts->items.count));
+    }
+    return lsf_hosts_find(hosts, name);
+}
+
+bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error) {
+    *visited += (int64_t)count;
+    return *visited <= MAX_NAMES_VISITED ||
+           fail_at(error, where, "the directory's lists of hosts pass the limit of %d names in all",
+                   MAX_NAMES_VISITED);
+}
+
+bool lsf_hosts_select(const LsfHosts *hosts, const char *word, Where where, int64_t *visited,
+                      GPtrArray *found, GError **error) {
+    if (strchr(word, '*')) {
+        g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(word);
+        const guint before = found->len;
+        VEC_EACH (host, &hosts->items)
+            if (g_pattern_spec_match_string(pattern, host->name))
+                g_ptr_array_add(found, host);
+        return lsf_names_visit(visited, found->len - before + hosts->items.count / NAME_COMPARISONS, where,
+                               error);
+    }
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!host_range_expand(word, names, error))
+        return fail_locate(error, where);
+    for (guint i = 0; i < names->len; i++) {
+        LsfHost *host = lsf_hosts_find(hosts, names->pdata[i]);
+        if (host)
+            g_ptr_array_add(found, host);
+    }
+    return lsf_names_visit(visited, names->len, where, error);
+}

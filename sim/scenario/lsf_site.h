@@ -1,0 +1,72 @@
+/* What the parts of the reader of an LSF directory share. Each part turns some sections into a scenario's
+ * keys. */
+#pragma once
+
+#include "sim/scenario/lsf_dir.h"
+#include "sim/scenario/lsf_value.h"
+
+typedef struct {
+    const char *name;
+    const char *model, *type; /* from lsf.cluster; NULL if LSF detects them */
+    bool closed;              /* it runs no jobs */
+    Node *facts;              /* as under cluster.hosts */
+} LsfHost;
+
+/* Hosts by name, in the order in which they were added. */
+typedef struct {
+    VEC(LsfHost) items;
+    GHashTable *places; /* name -> place in `items` plus one */
+} LsfHosts;
+
+struct LsfDir {
+    LsfFiles files;
+    Node *tree;
+    LsfHosts hosts;
+    LsfHost other_host;   /* what is said of hosts that no file names, such as dynamic ones */
+    Node *borrowed_hosts; /* by queue: the words of its RC_HOSTS */
+    int64_t names_visited;
+    VEC(LsfIgnored) ignored;
+    VEC(const char *) paths;
+};
+
+/* The parts, in the order in which they run. */
+bool lsf_parameters_read(LsfDir *dir, GError **error);
+bool lsf_hosts_read(LsfDir *dir, GError **error);
+bool lsf_resources_read(LsfDir *dir, GError **error);
+bool lsf_queues_read(LsfDir *dir, GError **error);
+bool lsf_limits_read(LsfDir *dir, GError **error);
+
+/* A record's field with that key, which it must have. */
+const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **error);
+
+/* Adds a node under a name to a mapping of the tree, such as "queues", and returns it. A second of that name
+ * is an error. It takes the node. */
+Node *lsf_define(LsfDir *dir, const char *path, const LsfField *name, Node *node, GError **error);
+
+/* Lists one field as ignored, though others of its column may be used, and warns why. */
+void lsf_ignore(LsfDir *dir, const LsfField *field, const char *why);
+
+/* A list of hosts in a scenario's words. */
+Node *lsf_host_words(LsfDir *dir, const LsfField *field);
+
+/* Adds a limit on slots, and returns it for its consumers to be filled in. */
+Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error);
+
+void lsf_hosts_init(LsfHosts *hosts);
+void lsf_hosts_clear(LsfHosts *hosts);
+
+/* The name must outlive the table. A host that is there already is returned as it is. */
+LsfHost *lsf_hosts_add(LsfHosts *hosts, const char *name, Where where);
+LsfHost *lsf_hosts_find(const LsfHosts *hosts, const char *name);
+
+/* Appends the hosts that a name, range or pattern means. `visited` counts the names looked at, which are
+ * limited. */
+bool lsf_hosts_select(const LsfHosts *hosts, const char *word, Where where, int64_t *visited,
+                      GPtrArray *found, GError **error);
+
+enum {
+    NAME_COMPARISONS = 16 /* so many cost as much as making one name and its nodes */
+};
+
+/* Counts so many more names against that limit. */
+bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error);
