@@ -5,6 +5,8 @@
 #include "core/model/workload.h"
 #include "core/text/tree.h"
 
+#include <stdio.h>
+
 /* `section` is the `workload` mapping, with its paths resolved; `scale` and `initial` are not read here. The
  * contents of `jobs`, `generate`, `columns`, `defaults` and `ignore` are checked here. `seed` is for the
  * generator. With `every_row`, rows that have a request but no times are jobs too, as `fill` needs. */
@@ -15,3 +17,6 @@ Workload *workload_scaled(const Workload *workload, double factor, uint64_t seed
 
 /* A copy in which each arrival is moved by up to a second either way. */
 Workload *workload_jittered(const Workload *workload, uint64_t seed);
+
+/* Writes the native CSV, which loads as the same jobs. The caller checks the stream for errors. */
+void workload_write_csv(const Workload *workload, FILE *stream);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    MAX_COLUMNS = 2000,
     HEADER_LINES = 200,         /* how far down the header may be */
     HEAD_BYTES = 64 << 10,      /* how much is looked at for clues to the notation */
     MOST_HEAD_BYTES = 32 << 20, /* and how much if some cell needs one */
@@ -159,12 +160,12 @@ bool csv_names_match(const char *a, const char *b) {
 
 static uint32_t count_known(const Csv *csv, const char *const *known) {
     uint32_t count = 0;
-    for (; *known; known++)
-        for (uint32_t i = 0; i < csv->cells.count; i++)
-            if (csv_names_match(csv->cells.items[i].text, *known)) {
-                count++;
-                break;
-            }
+    for (uint32_t i = 0; i < MIN(csv->cells.count, MAX_COLUMNS); i++) {
+        const char *cell = csv->cells.items[i].text, *const *name = known;
+        while (*name && !(*cell && csv_names_match(cell, *name)))
+            name++;
+        count += *name != NULL;
+    }
     return count;
 }
 
@@ -216,6 +217,8 @@ static bool read_header(Csv *csv, const char *const *known, GError **error) {
         split_bare(csv, line);
     else if (!split_quoted(csv, line, error))
         return false;
+    if (csv->cells.count > MAX_COLUMNS)
+        return fail_at(error, csv->where, "the header is past the limit of %d columns", MAX_COLUMNS);
     VEC_EACH (cell, &csv->cells)
         g_ptr_array_add(csv->header, g_utf8_make_valid(cell->text, -1));
     return true;
@@ -310,8 +313,8 @@ Slice *csv_ragged_row(Csv *csv, bool quoted, uint32_t *count, GError **error) {
     for (Slice line; source_line(csv->source, &line, error);) {
         csv->where = source_where(csv->source);
         if (memchr(line.text, '\0', line.length)) {
-            fail_at(error, csv->where, "the line has a NUL byte: the file is damaged, or is not text");
-            return NULL;
+            *count = 0;
+            return csv->cells.items;
         }
         if (!quoted || !has_quotes(csv, line))
             split_bare(csv, line);
@@ -331,6 +334,10 @@ Slice *csv_row(Csv *csv, GError **error) {
     uint32_t count;
     if (!csv_ragged_row(csv, true, &count, error))
         return NULL;
+    if (count == 0) {
+        fail_at(error, csv->where, "the line has a NUL byte: the file is damaged, or is not text");
+        return NULL;
+    }
     while (csv->cells.count < columns && !*csv_column_name(csv, csv->cells.count))
         *vec_add(&csv->cells) = (Slice){nothing, 0};
     if (csv->cells.count >= columns && cells_are_empty(csv, columns))

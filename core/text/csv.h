@@ -35,7 +35,8 @@ Where csv_where(const Csv *csv);
 const Notation *csv_notation(const Csv *csv);
 
 /* For logs that quote nothing and whose rows may be damaged: the cells of the next line that csv_row would
- * not pass over, however many. With `quoted`, quotes count after all. NULL as for csv_row. */
+ * not pass over, however many. With `quoted`, quotes count after all. A line with a NUL in it has none. NULL
+ * as for csv_row. */
 Slice *csv_ragged_row(Csv *csv, bool quoted, uint32_t *count, GError **error);
 
 /* Whether the file was written by a spreadsheet or the like, which quotes cells, and not joined with bars. */

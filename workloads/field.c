@@ -1,0 +1,285 @@
+#include "workloads/field.h"
+
+#include "core/base/suggest.h"
+#include "core/text/csv.h"
+
+#include <math.h>
+#include <string.h>
+
+#define TEXT(name)                                                                                           \
+    { name, KIND_TEXT, NO_NAME, 0, 0, "text" }
+#define INSTANT(name, absent)                                                                                \
+    {                                                                                                        \
+        name, KIND_INSTANT, absent, 0, TIME_MAX,                                                             \
+            "a time from 0 to 300 years (90, 1h30m) or a date (2026-03-04T09:30:00)"                         \
+    }
+#define SPAN(name, absent)                                                                                   \
+    { name, KIND_SPAN, absent, 0, TIME_MAX, "a duration from 0 to 300 years (90, 1h30m, 1:30:00)" }
+
+const FieldInfo job_fields[FIELD_COUNT] = {
+    [FIELD_ID] = TEXT("id"),
+    [FIELD_NAME] = TEXT("name"),
+    [FIELD_USER] = TEXT("user"),
+    [FIELD_PROJECT] = TEXT("project"),
+    [FIELD_QUEUE] = TEXT("queue"),
+    [FIELD_APP] = TEXT("app"),
+    [FIELD_SUBMIT] = INSTANT("submit", 0),
+    [FIELD_DURATION] = SPAN("duration", 0),
+    [FIELD_LIMIT] = SPAN("limit", NEVER),
+    [FIELD_ESTIMATE] = SPAN("estimate", NEVER),
+    [FIELD_BEGIN] = INSTANT("begin", 0),
+    [FIELD_PRIORITY] = {"priority", KIND_WHOLE, 0, -INT32_MAX, INT32_MAX, "a whole number within 32 bits"},
+    [FIELD_GPUS] = {"gpus", KIND_MILLI, NOT_GIVEN, 0, MILLI *MAX_HOSTS *MAX_HOST_GPUS,
+                    "a whole number up to 6,400,000, or a share of one GPU from 0.001 to 0.999"},
+    [FIELD_CPUS] = {"cpus", KIND_MILLI, NOT_GIVEN, 0, MILLI *MAX_SLOTS, "a number from 0 to 100,000,000"},
+    [FIELD_MEM] = {"mem", KIND_SIZE, 0, 0, INT32_MAX, "a size below 2 PiB, in MiB or with a unit (40G)"},
+    [FIELD_HOSTS] = {"hosts", KIND_WHOLE, 0, 0, MAX_HOSTS, "a whole number of hosts, up to 200,000"},
+    [FIELD_GPU_MODEL] = TEXT("gpu_model"),
+    [FIELD_BSUB] = TEXT("bsub"),
+    [FIELD_GPU_UTIL] = {"gpu_util", KIND_MILLI, NOT_GIVEN, 0, MILLI,
+                        "a part from 0 to 1, such as 0.4 or 40%"},
+    [FIELD_VM] = TEXT("vm"),
+    [FIELD_START] = INSTANT("start", NEVER),
+    [FIELD_RAN_ON] = TEXT("ran_on"),
+    [FIELD_OUTCOME] = {"outcome", KIND_OUTCOME, 0, 0, JOB_CENSORED, "a word, such as timeout or running"},
+    [FIELD_END] = INSTANT("end", NEVER),
+};
+
+bool field_find(const char *name, Where where, Field *field, GError **error) {
+    Suggestion suggestion = {.typed = name};
+    for (*field = 0; *field < FIELD_COUNT; ++*field) {
+        if (g_str_equal(name, job_fields[*field].name))
+            return true;
+        suggestion_offer(&suggestion, job_fields[*field].name);
+    }
+    return fail_at(error, where, "unknown job field '%.60s'; did you mean '%s'?", name, suggestion.nearest);
+}
+
+static bool is_ascii(Slice text) {
+    uint64_t bits = 0, word;
+    size_t at = 0;
+    for (; at + sizeof word <= text.length; at += sizeof word) {
+        memcpy(&word, text.text + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < text.length; at++)
+        bits |= (unsigned char)text.text[at];
+    return !(bits & UINT64_C(0x8080808080808080));
+}
+
+NameId field_intern(Names *names, Slice text) {
+    if (is_ascii(text))
+        return names_intern(names, text.text, text.length);
+    g_autofree char *valid = g_utf8_make_valid(text.text, (gssize)text.length);
+    return names_intern_text(names, valid);
+}
+
+/* Slurm's words, which the public traces use too. Any other outcome is a job that simply ran. */
+static int64_t outcome_flag(const char *text) {
+    if (g_ascii_strcasecmp(text, "timeout") == 0)
+        return JOB_TIMED_OUT;
+    return g_ascii_strcasecmp(text, "running") == 0 || g_ascii_strcasecmp(text, "suspended") == 0
+               ? JOB_CENSORED
+               : 0;
+}
+
+static bool parse_value(Field field, const char *text, int64_t *value) {
+    const FieldInfo *info = &job_fields[field];
+    double exact;
+    bool parsed = true;
+    switch (info->kind) {
+    case KIND_WHOLE:
+        parsed = parse_integer(text, value);
+        break;
+    case KIND_MILLI:
+        parsed = parse_milli(text, value) &&
+                 (*value != 0 || !text[1] || (parse_number(text, &exact) && exact == 0) ||
+                  field == FIELD_GPU_UTIL) &&
+                 (field != FIELD_GPUS || *value < MILLI || *value % MILLI == 0);
+        break;
+    case KIND_SIZE:
+        parsed = parse_size(text, 1024, value);
+        break;
+    case KIND_OUTCOME:
+        *value = outcome_flag(text);
+        break;
+    default:
+        parsed = parse_duration(text, value);
+    }
+    return parsed && *value >= info->least && *value <= info->most;
+}
+
+static bool says_missing(Field field, const char *text) {
+    static const char *const words[] = {"-", "na", "n/a", "#n/a", "null", "none", "unknown", "nat"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(text, words[i]) == 0)
+            return true;
+    return job_fields[field].absent == NEVER && g_ascii_strcasecmp(text, "unlimited") == 0;
+}
+
+static bool parse_percent(char *text, int64_t *milli) {
+    char *sign = strchr(text, '%');
+    if (!sign || sign[1])
+        return false;
+    char *rest;
+    const double percent = g_ascii_strtod(text, &rest);
+    if (rest == text || rest + (*rest == ' ') != sign || !(percent >= 0 && percent <= 100))
+        return false;
+    *milli = llround(percent * 10);
+    return true;
+}
+
+/* All that is not a plain number. */
+static bool record_parse_slowly(Record *record, Field field, char *text, const Notation *notation,
+                                GError **error) {
+    const FieldInfo *info = &job_fields[field];
+    GError *cause = NULL;
+    int64_t value;
+    if (info->kind == KIND_INSTANT && notation_date(notation, text, &value, &cause)) {
+        record->dates |= FIELD_BIT(field);
+        record_set(record, field, value);
+        return true;
+    }
+    if (cause || !notation_normalize(notation, text, &cause)) {
+        g_propagate_prefixed_error(error, cause, "%s: ", info->name);
+        return false;
+    }
+    if (parse_value(field, text, &value) || (field == FIELD_GPU_UTIL && parse_percent(text, &value)))
+        record_set(record, field, value);
+    else if (!says_missing(field, text))
+        return fail(error, STATUS_BAD_INPUT, "%s is '%.60s', which is %snot %s", info->name, text,
+                    *text == '-' && info->least == 0 ? "negative, and " : "", info->wanted);
+    return true;
+}
+
+bool record_parse(Record *record, Field field, Slice text, const Notation *notation, Names *names,
+                  GError **error) {
+    int64_t value = 0;
+    if (text.length == 0)
+        return true;
+    if (field == FIELD_ID)
+        record->id = text;
+    else if (job_fields[field].kind == KIND_TEXT)
+        value = field_intern(names, text);
+    else if (!notation_is_plain(notation) || !parse_value(field, text.text, &value))
+        return record_parse_slowly(record, field, text.text, notation, error);
+    record_set(record, field, value);
+    return true;
+}
+
+bool record_parse_node(Record *record, Field field, const Node *node, Names *names, GError **error) {
+    static const Notation no_clues;
+    if (node->kind != NODE_SCALAR)
+        return fail_at(error, node->where, "%s must be %s, not a list or mapping", job_fields[field].name,
+                       job_fields[field].wanted);
+    if (!node->text)
+        return true;
+    /* Threads share the tree, and record_parse may change a number's text. */
+    g_autofree char *copy = job_fields[field].kind == KIND_TEXT ? NULL : g_strstrip(g_strdup(node->text));
+    char *text = copy ? copy : node->text;
+    return record_parse(record, field, (Slice){text, strlen(text)}, &no_clues, names, error) ||
+           fail_locate(error, node->where);
+}
+
+bool record_parse_map(Record *record, const Node *map, Names *names, GError **error) {
+    if (map->kind != NODE_MAP)
+        return fail_at(error, map->where,
+                       "expected a mapping of job fields, such as {duration: 1h, gpus: 2}");
+    record_clear(record);
+    for (uint32_t i = 0; i < map->count; i++) {
+        Field field;
+        if (!field_find(map->items[i]->key, map->items[i]->where, &field, error) ||
+            !record_parse_node(record, field, map->items[i], names, error))
+            return false;
+    }
+    return true;
+}
+
+static uint32_t store_id(Workload *workload, Slice id) {
+    if (is_ascii(id))
+        return workload_add_id(workload, id.text, id.length);
+    g_autofree char *valid = g_utf8_make_valid(id.text, (gssize)id.length);
+    return workload_add_id(workload, valid, strlen(valid));
+}
+
+void record_to_job(const Record *record, Workload *workload) {
+    const Request request = {
+        .gpu_milli = record_get(record, FIELD_GPUS),
+        .cpu_milli = record_get(record, FIELD_CPUS),
+        .hosts = (uint32_t)record_get(record, FIELD_HOSTS),
+        .gpu_model = (NameId)record_get(record, FIELD_GPU_MODEL),
+        .vm = (NameId)record_get(record, FIELD_VM),
+        .bsub = (NameId)record_get(record, FIELD_BSUB),
+    };
+    Job *job = vec_add(&workload->jobs);
+    *job = (Job){
+        .submit = record_get(record, FIELD_SUBMIT),
+        .duration = record_get(record, FIELD_DURATION),
+        .limit = record_get(record, FIELD_LIMIT),
+        .estimate = record_get(record, FIELD_ESTIMATE),
+        .begin = record_get(record, FIELD_BEGIN),
+        .start = record_get(record, FIELD_START),
+        .id = store_id(workload, record->id),
+        .name = (NameId)record_get(record, FIELD_NAME),
+        .user = (NameId)record_get(record, FIELD_USER),
+        .project = (NameId)record_get(record, FIELD_PROJECT),
+        .queue = (NameId)record_get(record, FIELD_QUEUE),
+        .app = (NameId)record_get(record, FIELD_APP),
+        .ran_on = (NameId)record_get(record, FIELD_RAN_ON),
+        .request = workload_request(workload, &request),
+        .mem_mib = (uint32_t)record_get(record, FIELD_MEM),
+        .priority = (int32_t)record_get(record, FIELD_PRIORITY),
+        .gpu_util = (int16_t)record_get(record, FIELD_GPU_UTIL),
+        .flags = (uint8_t)record_get(record, FIELD_OUTCOME),
+    };
+}
+
+void record_from_job(Record *record, const Workload *workload, const Job *job) {
+    const Request *request = &workload->requests.items[job->request];
+    char *id = workload->ids.items + job->id;
+    *record = (Record){
+        .given = FIELD_BIT(FIELD_ID) | FIELD_BIT(FIELD_SUBMIT) | FIELD_BIT(FIELD_DURATION),
+        .id = {id, strlen(id)},
+        .values = {[FIELD_NAME] = job->name,
+                   [FIELD_USER] = job->user,
+                   [FIELD_PROJECT] = job->project,
+                   [FIELD_QUEUE] = job->queue,
+                   [FIELD_APP] = job->app,
+                   [FIELD_SUBMIT] = job->submit,
+                   [FIELD_DURATION] = job->duration,
+                   [FIELD_LIMIT] = job->limit,
+                   [FIELD_ESTIMATE] = job->estimate,
+                   [FIELD_BEGIN] = job->begin,
+                   [FIELD_PRIORITY] = job->priority,
+                   [FIELD_GPUS] = request->gpu_milli,
+                   [FIELD_CPUS] = request->cpu_milli,
+                   [FIELD_MEM] = job->mem_mib,
+                   [FIELD_HOSTS] = request->hosts,
+                   [FIELD_GPU_MODEL] = request->gpu_model,
+                   [FIELD_BSUB] = request->bsub,
+                   [FIELD_GPU_UTIL] = job->gpu_util,
+                   [FIELD_VM] = request->vm,
+                   [FIELD_START] = job->start,
+                   [FIELD_RAN_ON] = job->ran_on,
+                   [FIELD_OUTCOME] = job->flags,
+                   [FIELD_END] = NEVER},
+    };
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (record->values[field] != job_fields[field].absent)
+            record->given |= FIELD_BIT(field);
+}
+
+void record_append_cell(const Record *record, Field field, const Workload *workload, GString *out) {
+    const FieldKind kind = job_fields[field].kind;
+    const int64_t value = record->values[field];
+    if (kind == KIND_TEXT)
+        csv_append_text(out,
+                        field == FIELD_ID ? record->id.text : names_text(workload->names, (NameId)value));
+    else if (kind == KIND_OUTCOME)
+        g_string_append(out, value == JOB_TIMED_OUT ? "timeout" : "running");
+    else if (kind == KIND_INSTANT && workload->dated)
+        g_string_append(out, format_date(workload->origin + value).text);
+    else
+        g_string_append(out,
+                        format_milli(kind == KIND_WHOLE || kind == KIND_SIZE ? value * MILLI : value).text);
+}

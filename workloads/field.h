@@ -1,0 +1,122 @@
+/* The fields of a job. One table of them serves inline jobs, CSV columns, `columns`, `defaults`, `ignore`,
+ * the generator and the writer. */
+#pragma once
+
+#include "core/model/workload.h"
+#include "core/text/notation.h"
+#include "core/text/source.h"
+#include "core/text/tree.h"
+
+/* The generator's draws are keyed by these numbers: add to the end. */
+typedef enum {
+    FIELD_ID,
+    FIELD_NAME,
+    FIELD_USER,
+    FIELD_PROJECT,
+    FIELD_QUEUE,
+    FIELD_APP,
+    FIELD_SUBMIT,
+    FIELD_DURATION,
+    FIELD_LIMIT,
+    FIELD_ESTIMATE,
+    FIELD_BEGIN,
+    FIELD_PRIORITY,
+    FIELD_GPUS,
+    FIELD_CPUS,
+    FIELD_MEM,
+    FIELD_HOSTS,
+    FIELD_GPU_MODEL,
+    FIELD_BSUB,
+    FIELD_GPU_UTIL,
+    FIELD_VM,
+    FIELD_START,
+    FIELD_RAN_ON,
+    FIELD_OUTCOME,
+    FIELD_END, /* only read: with `start`, it stands in for `duration` */
+    FIELD_COUNT,
+} Field;
+
+typedef uint32_t FieldSet;
+
+#define FIELD_BIT(field) ((FieldSet)1 << (field))
+#define PLAIN_FIELDS                                                                                         \
+    (FIELD_BIT(FIELD_GPUS) | FIELD_BIT(FIELD_CPUS) | FIELD_BIT(FIELD_MEM) | FIELD_BIT(FIELD_HOSTS) |         \
+     FIELD_BIT(FIELD_GPU_MODEL))
+#define INSTANT_FIELDS                                                                                       \
+    (FIELD_BIT(FIELD_SUBMIT) | FIELD_BIT(FIELD_BEGIN) | FIELD_BIT(FIELD_START) | FIELD_BIT(FIELD_END))
+
+/* What a field's number stands for. */
+typedef enum {
+    KIND_TEXT,    /* a NameId */
+    KIND_INSTANT, /* milliseconds from the origin, or from 1970 if it was a date */
+    KIND_SPAN,    /* milliseconds */
+    KIND_WHOLE,
+    KIND_MILLI,
+    KIND_SIZE,    /* MiB */
+    KIND_OUTCOME, /* a JobFlag */
+} FieldKind;
+
+typedef struct {
+    const char *name;
+    FieldKind kind;
+    int64_t absent;      /* what a Job holds where the field is not given */
+    int64_t least, most; /* of a number; a date may lie outside */
+    const char *wanted;  /* for messages */
+} FieldInfo;
+
+extern const FieldInfo job_fields[FIELD_COUNT];
+
+/* The field of that name. An unknown one is an error that suggests the nearest. */
+bool field_find(const char *name, Where where, Field *field, GError **error);
+
+/* One job on its way in or out. A value counts only if its field is in `given`. */
+typedef struct {
+    FieldSet given;
+    FieldSet dates; /* the instants that were dates */
+    Slice id;       /* ids are not interned, since all differ */
+    int64_t values[FIELD_COUNT];
+} Record;
+
+static inline void record_clear(Record *record) {
+    record->given = record->dates = 0;
+}
+
+static inline bool record_has(const Record *record, Field field) {
+    return record->given & FIELD_BIT(field);
+}
+
+static inline void record_set(Record *record, Field field, int64_t value) {
+    record->given |= FIELD_BIT(field);
+    record->values[field] = value;
+}
+
+/* Sets a field that has no value yet. */
+static inline void record_offer(Record *record, Field field, int64_t value) {
+    if (!record_has(record, field))
+        record_set(record, field, value);
+}
+
+static inline int64_t record_get(const Record *record, Field field) {
+    return record_has(record, field) ? record->values[field] : job_fields[field].absent;
+}
+
+/* Interns text, with any bytes that are not UTF-8 replaced. */
+NameId field_intern(Names *names, Slice text);
+
+/* Sets a field from trimmed text, which it may change. Text that is empty, or says that a number is missing,
+ * sets nothing. An error has no place. */
+bool record_parse(Record *record, Field field, Slice text, const Notation *notation, Names *names,
+                  GError **error);
+
+/* The same for a node of a scenario, which must outlive the record. */
+bool record_parse_node(Record *record, Field field, const Node *node, Names *names, GError **error);
+
+/* Every key of a mapping. */
+bool record_parse_map(Record *record, const Node *map, Names *names, GError **error);
+
+/* Appends the record to the workload's jobs. It must have an id. */
+void record_to_job(const Record *record, Workload *workload);
+void record_from_job(Record *record, const Workload *workload, const Job *job);
+
+/* Appends a field that is given as a CSV cell which record_parse reads back. */
+void record_append_cell(const Record *record, Field field, const Workload *workload, GString *out);

@@ -1,0 +1,300 @@
+#include "workloads/intake.h"
+
+#include <string.h>
+
+enum {
+    DAMAGE_REPORTS = 10,
+    MAX_ID_BYTES = 1 << 30, /* of all ids together, which are found by 32-bit offsets */
+};
+
+const Node *node_given(const Node *map, const char *key) {
+    const Node *node = node_get(map, key);
+    return node && (node->kind != NODE_SCALAR || node->text) ? node : NULL;
+}
+
+static bool read_ignore(Intake *intake, const Node *list, GError **error) {
+    const uint32_t count = !list ? 0 : list->kind == NODE_LIST ? list->count : 1;
+    for (uint32_t i = 0; i < count; i++) {
+        const Node *item = list->kind == NODE_LIST ? list->items[i] : list;
+        Field field;
+        if (!item->text)
+            return fail_at(error, item->where, "ignore must be a list of job fields, such as [gpu_model]");
+        if (!field_find(item->text, item->where, &field, error))
+            return false;
+        intake->ignored |= FIELD_BIT(field);
+    }
+    return true;
+}
+
+static bool read_columns(Intake *intake, const Node *map, GError **error) {
+    static const char wanted[] = "columns must give the file's name for each field, such as {gpus: num_gpu}";
+    if (map && map->kind != NODE_MAP)
+        return fail_at(error, map->where, "%s", wanted);
+    for (uint32_t i = 0; map && i < map->count; i++) {
+        const Node *item = map->items[i];
+        Field field;
+        if (!field_find(item->key, item->where, &field, error))
+            return false;
+        if (!item->text || !*item->text)
+            return fail_at(error, item->where, "%s", wanted);
+        intake->columns[field] = item;
+    }
+    return true;
+}
+
+static bool read_defaults(Intake *intake, const Node *map, GError **error) {
+    if (map && !record_parse_map(&intake->defaults, map, intake->workload->names, error))
+        return false;
+    if (map && intake->defaults.given & (FIELD_BIT(FIELD_ID) | FIELD_BIT(FIELD_END)))
+        return fail_at(error, map->where, "id and end can have no default");
+    return true;
+}
+
+bool intake_init(Intake *intake, const Node *section, bool every_row, GError **error) {
+    *intake = (Intake){
+        .workload = workload_new(), .every_row = every_row, .seen = names_new(), .key = g_string_new(NULL)};
+    *vec_add(&intake->seen_values) = 0;
+    return read_ignore(intake, node_given(section, "ignore"), error) &&
+           read_columns(intake, node_given(section, "columns"), error) &&
+           read_defaults(intake, node_given(section, "defaults"), error);
+}
+
+void intake_clear(Intake *intake) {
+    workload_free(intake->workload);
+    names_free(intake->seen);
+    g_free(intake->open_ended.items);
+    g_free(intake->seen_values.items);
+    if (intake->key)
+        g_string_free(intake->key, true);
+}
+
+void intake_begin_file(Intake *intake, bool is_log) {
+    intake->is_log = is_log;
+    intake->file_first_job = intake->workload->jobs.count;
+    intake->file_latest = -NEVER;
+}
+
+/* Files that do not say when they were exported are taken to end with their last event. */
+void intake_end_file(Intake *intake) {
+    VEC_EACH (open, &intake->open_ended) {
+        Job *job = &intake->workload->jobs.items[open->job];
+        if (job->flags & JOB_CENSORED || intake->ignored & FIELD_BIT(FIELD_OUTCOME))
+            job->duration = MAX(job->duration, intake->file_latest - open->start);
+    }
+    intake->open_ended.count = 0;
+}
+
+void intake_skip(Intake *intake, const char *reason) {
+    intake->rows++;
+    workload_skip(intake->workload, reason);
+}
+
+void intake_skip_damaged(Intake *intake, Where where, const char *cause) {
+    intake_skip(intake, "damaged record");
+    if (++intake->damaged <= DAMAGE_REPORTS) {
+        g_autofree char *text = g_utf8_make_valid(cause, -1);
+        warnings_add(&intake->workload->warnings, "%s:%" G_GINT64_FORMAT ": skipped a damaged record: %s",
+                     where.file, where.line, text);
+    }
+}
+
+/* A job keeps its own kind of request, plain or LSF, whatever the defaults are. */
+static void apply_defaults(const Record *defaults, Record *record) {
+    FieldSet wanted = defaults->given & ~record->given;
+    if (record->given & PLAIN_FIELDS)
+        wanted &= ~FIELD_BIT(FIELD_BSUB);
+    else if (record_has(record, FIELD_BSUB))
+        wanted &= ~PLAIN_FIELDS;
+    record->dates = (record->dates & ~wanted) | (defaults->dates & wanted);
+    for (; wanted; wanted &= wanted - 1) {
+        const Field field = (Field)__builtin_ctz(wanted);
+        record_set(record, field, defaults->values[field]);
+    }
+}
+
+static bool check_dates(Intake *intake, const Record *record, Where where, GError **error) {
+    const FieldSet instants = record->given & INSTANT_FIELDS, dates = record->dates & instants;
+    if (!intake->timed && instants) {
+        intake->timed = true;
+        intake->workload->dated = dates != 0;
+    }
+    const FieldSet odd = intake->workload->dated ? instants & ~dates : dates;
+    return !odd || fail_at(error, where, "%s is %s; write all times as dates, or all as seconds",
+                           job_fields[__builtin_ctz(odd)].name,
+                           intake->workload->dated ? "in seconds, but other times are dates"
+                                                   : "a date, but other times are in seconds");
+}
+
+static bool check_record(Intake *intake, const Record *record, Where where, GError **error) {
+    const FieldSet missing = (FIELD_BIT(FIELD_SUBMIT) | FIELD_BIT(FIELD_DURATION)) & ~record->given;
+    if (missing && !intake->every_row)
+        return fail_at(error, where, "the job has no %s", job_fields[__builtin_ctz(missing)].name);
+    if (record_has(record, FIELD_BSUB) && record->given & PLAIN_FIELDS)
+        return fail_at(error, where,
+                       "the job has both bsub and %s; give an LSF request or a plain one, not both",
+                       job_fields[__builtin_ctz(record->given & PLAIN_FIELDS)].name);
+    if (!check_dates(intake, record, where, error))
+        return false;
+    if (record_get(record, FIELD_START) < record_get(record, FIELD_SUBMIT))
+        return fail_at(error, where, "start is before submit; correct it, or set workload.ignore to [start]");
+    if (intake->workload->jobs.count >= MAX_JOBS || intake->workload->ids.count >= MAX_ID_BYTES)
+        return fail_at(error, where, "the workload is past the limit of %s jobs, or of 1 GiB of ids",
+                       format_count(MAX_JOBS).text);
+    return true;
+}
+
+/* The value that is kept for the key; 0 at first. It is good until the next call. */
+static uint32_t *seen_value(Intake *intake) {
+    const NameId id = names_intern(intake->seen, intake->key->str, intake->key->len);
+    if (id == intake->seen_values.count)
+        *vec_add(&intake->seen_values) = 0;
+    return &intake->seen_values.items[id];
+}
+
+/* The job that an earlier record made of this same run, or NULL. A log may have caught the run unfinished, so
+ * its duration is no part of the likeness there. Within one file that is no log, equal rows are two jobs. */
+static Job *earlier_job(Intake *intake, const Record *record, Time start) {
+    const int64_t run[] = {record_get(record, FIELD_SUBMIT), start, record_get(record, FIELD_USER),
+                           intake->is_log ? 0 : record_get(record, FIELD_DURATION)};
+    g_string_append_len(g_string_truncate(intake->key, 0), record->id.text, (gssize)record->id.length);
+    g_string_append_len(g_string_append_c(intake->key, '\0'), (const char *)run, sizeof run);
+    uint32_t *number = seen_value(intake);
+    if (*number > 0 && (intake->is_log || *number <= intake->file_first_job))
+        return &intake->workload->jobs.items[*number - 1];
+    *number = intake->workload->jobs.count + 1;
+    return NULL;
+}
+
+/* A later run of a requeued job gets an id of its own: 17, 17#2, 17#3. */
+static void number_run(Intake *intake, Record *record) {
+    g_string_append_len(g_string_truncate(intake->key, 0), record->id.text, (gssize)record->id.length);
+    const uint32_t run = ++*seen_value(intake);
+    if (run > 1) {
+        g_string_append_printf(intake->key, "#%u", run);
+        record->id = (Slice){intake->key->str, intake->key->len};
+    }
+}
+
+static bool duration_from_end(Record *record, Where where, GError **error) {
+    if (record_has(record, FIELD_DURATION) || !record_has(record, FIELD_START) ||
+        !record_has(record, FIELD_END))
+        return true;
+    record_set(record, FIELD_DURATION, record->values[FIELD_END] - record->values[FIELD_START]);
+    return record->values[FIELD_DURATION] >= 0 || fail_at(error, where, "end is before start");
+}
+
+bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
+    const Time start = record_get(record, FIELD_START);
+    if (!duration_from_end(record, where, error))
+        return false;
+    record->given &= ~intake->ignored;
+    if (intake->defaults.given)
+        apply_defaults(&intake->defaults, record);
+    if (!check_record(intake, record, where, error))
+        return false;
+
+    const bool may_repeat = record_has(record, FIELD_ID) && (intake->is_log || intake->several_files);
+    Job *earlier = may_repeat ? earlier_job(intake, record, start) : NULL;
+    if (earlier) {
+        const uint8_t flags = (uint8_t)record_get(record, FIELD_OUTCOME);
+        const Time duration = record_get(record, FIELD_DURATION);
+        if (earlier->flags & JOB_CENSORED && (!(flags & JOB_CENSORED) || duration > earlier->duration)) {
+            earlier->duration = duration;
+            earlier->limit = record_get(record, FIELD_LIMIT);
+            earlier->flags = flags;
+        }
+        intake_skip(intake, "repeats an earlier record");
+        return true;
+    }
+    Text row;
+    intake->rows++;
+    if (!record_has(record, FIELD_ID)) {
+        row = format_milli(intake->rows * MILLI);
+        record->id = (Slice){row.text, strlen(row.text)};
+    } else if (intake->is_log) {
+        number_run(intake, record);
+    }
+    record_to_job(record, intake->workload);
+    return true;
+}
+
+/* A count of hosts is a request only where the job can be divided evenly over them. */
+static void drop_uneven_hosts(Record *record) {
+    const int64_t hosts = record_get(record, FIELD_HOSTS), gpus = record_get(record, FIELD_GPUS);
+    if (hosts > 1 && (gpus > 0 ? gpus : record_get(record, FIELD_CPUS)) % (hosts * MILLI) != 0)
+        record->given &= ~FIELD_BIT(FIELD_HOSTS);
+}
+
+bool intake_add_recorded(Intake *intake, Record *record, Where where, GError **error) {
+    int64_t *values = record->values;
+    const bool started = record_has(record, FIELD_START), ended = record_has(record, FIELD_END);
+    const bool running = record_get(record, FIELD_OUTCOME) == JOB_CENSORED;
+    drop_uneven_hosts(record);
+    if (record_has(record, FIELD_SUBMIT))
+        intake->file_latest = MAX(intake->file_latest, values[FIELD_SUBMIT]);
+    if (started && ended && values[FIELD_END] >= values[FIELD_START])
+        record_offer(record, FIELD_DURATION, values[FIELD_END] - values[FIELD_START]);
+    const bool open_ended = started && running && !ended && !record_has(record, FIELD_DURATION);
+    if (open_ended)
+        record_set(record, FIELD_DURATION, 0);
+
+    const char *fault = !started                            ? "never started"
+                        : !record_has(record, FIELD_SUBMIT) ? "no submit time"
+                        : !record_has(record, FIELD_DURATION)
+                            ? (ended ? "ends before it starts" : "no end time")
+                            : NULL;
+    if (fault && !intake->every_row) {
+        intake_skip(intake, fault);
+        return true;
+    }
+    record->given &= ~FIELD_BIT(FIELD_END);
+    if (fault)
+        return intake_add(intake, record, where, error);
+
+    /* Logs in local time can show a start before its submission, on the night that the clocks go back. */
+    values[FIELD_START] = MAX(values[FIELD_START], values[FIELD_SUBMIT]);
+    intake->file_latest = MAX(intake->file_latest, values[FIELD_START] + values[FIELD_DURATION]);
+    if (record_get(record, FIELD_BEGIN) <= values[FIELD_SUBMIT])
+        record->given &= ~FIELD_BIT(FIELD_BEGIN);
+    const uint32_t index = intake->workload->jobs.count;
+    if (!intake_add(intake, record, where, error))
+        return false;
+    if (open_ended && intake->workload->jobs.count > index)
+        *vec_add(&intake->open_ended) = (OpenEnded){index, values[FIELD_START]};
+    return true;
+}
+
+static void count_from_first_submission(Workload *workload) {
+    workload->origin = NEVER;
+    VEC_EACH (job, &workload->jobs)
+        workload->origin = MIN(workload->origin, job->submit);
+    VEC_EACH (job, &workload->jobs) {
+        job->submit -= workload->origin;
+        job->begin = job->begin ? MAX(job->begin - workload->origin, 0) : 0;
+        if (job->start != NEVER)
+            job->start -= workload->origin;
+    }
+}
+
+static void fail_for_no_job(const Workload *workload, Where where, GError **error) {
+    g_autoptr(GString) why = g_string_new(NULL);
+    VEC_EACH (skipped, &workload->skipped)
+        g_string_append_printf(why, "; %s skipped: %s", format_count(skipped->count).text, skipped->reason);
+    for (size_t i = 0; i < workload->warnings.count; i++)
+        g_string_append_printf(why, "\n%s", workload->warnings.items[i]);
+    fail_at(error, where, "the workload has no usable job%s", why->str);
+}
+
+Workload *intake_finish(Intake *intake, Where where, GError **error) {
+    Workload *workload = intake->workload;
+    if (intake->damaged > DAMAGE_REPORTS)
+        warnings_add(&workload->warnings, "%s more damaged records were skipped",
+                     format_count(intake->damaged - DAMAGE_REPORTS).text);
+    if (workload->jobs.count == 0) {
+        fail_for_no_job(workload, where, error);
+        return NULL;
+    }
+    if (workload->dated)
+        count_from_first_submission(workload);
+    return g_steal_pointer(&intake->workload);
+}

@@ -1,0 +1,110 @@
+/* What the formats that are tables share. */
+#include "workloads/format.h"
+
+#include "core/base/suggest.h"
+
+bool table_has_columns(const Csv *csv, const char *const *names) {
+    for (; *names; names++)
+        if (csv_column(csv, *names) < 0)
+            return false;
+    return true;
+}
+
+static const char *nearest_column(const Csv *csv, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < csv_column_count(csv); i++)
+        suggestion_offer(&suggestion, csv_column_name(csv, i));
+    return suggestion.nearest;
+}
+
+bool layout_uses(const Layout *layout, int place) {
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        if (layout->found & FIELD_BIT(field) && layout->places[field] == place)
+            return true;
+    return false;
+}
+
+/* A name that is there twice is an error only if the two could differ unseen: sacct repeats itself when asked
+ * to. */
+static bool layout_take(Layout *layout, Field field, int place, GError **error) {
+    const Csv *csv = layout->csv;
+    const char *name = csv_column_name(csv, (uint32_t)place);
+    for (uint32_t other = (uint32_t)place + 1; other < csv_column_count(csv) && !layout->intake->is_log;
+         other++)
+        if (csv_names_match(name, csv_column_name(csv, other)))
+            return fail_at(error, csv_where(csv),
+                           "the header has the column '%s' twice; delete or rename one", name);
+    layout->found |= FIELD_BIT(field);
+    layout->places[field] = place;
+    return true;
+}
+
+static bool check_needed(const Layout *layout, const Column *columns, GError **error) {
+    FieldSet missing = (FIELD_BIT(FIELD_SUBMIT) | FIELD_BIT(FIELD_DURATION)) & ~layout->found &
+                       ~layout->intake->defaults.given;
+    if (layout->history)
+        missing &= ~FIELD_BIT(FIELD_DURATION);
+    if (!missing || layout->intake->every_row)
+        return true;
+    const Field field = (Field)__builtin_ctz(missing);
+    while (columns->name && columns->field != field)
+        columns++;
+    const char *name = columns->name ? columns->name : job_fields[field].name;
+    return fail_at(
+        error, csv_where(layout->csv),
+        "the header has no '%s' column; if it has another name, give that in workload.columns, as in "
+        "{%s: %.60s}",
+        name, job_fields[field].name, nearest_column(layout->csv, name));
+}
+
+bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns, GError **error) {
+    *layout = (Layout){.intake = intake, .csv = csv};
+    for (Field field = 0; field < FIELD_COUNT; field++) {
+        const Node *name = intake->columns[field];
+        const int place = name ? csv_column(csv, name->text) : -1;
+        if (name && place < 0)
+            return fail_at(
+                error, csv_where(csv),
+                "the header has no '%s' column, which workload.columns names for %s; did you mean '%.60s'?",
+                name->text, job_fields[field].name, nearest_column(csv, name->text));
+        if (name && !layout_take(layout, field, place, error))
+            return false;
+    }
+    for (const Column *column = columns; column->name; column++) {
+        const int place = layout->found & FIELD_BIT(column->field) ? -1 : csv_column(csv, column->name);
+        if (place >= 0 && !layout_uses(layout, place) && !layout_take(layout, column->field, place, error))
+            return false;
+    }
+    layout->history = layout->found & FIELD_BIT(FIELD_START) && layout->found & FIELD_BIT(FIELD_END);
+    return check_needed(layout, columns, error);
+}
+
+bool layout_parse(const Layout *layout, const Slice *cells, Record *record, GError **error) {
+    const Intake *intake = layout->intake;
+    const Notation *notation = csv_notation(layout->csv);
+    /* An ignored column may hold anything; but `start` and `end` tell whether and how long a job ran. */
+    const FieldSet unread = intake->ignored & ~(FIELD_BIT(FIELD_START) | FIELD_BIT(FIELD_END));
+    record_clear(record);
+    for (FieldSet left = layout->found & ~unread; left; left &= left - 1) {
+        const Field field = (Field)__builtin_ctz(left);
+        Slice cell = cells[layout->places[field]];
+        if (*cell.text == '\'')
+            cell = csv_unescape(cell);
+        if (!record_parse(record, field, cell, notation, intake->workload->names, error))
+            return false;
+    }
+    return true;
+}
+
+bool layout_read(const Layout *layout, RowHook *hook, const void *data, GError **error) {
+    Record record;
+    for (const Slice *cells; (cells = csv_row(layout->csv, error));) {
+        const Where where = csv_where(layout->csv);
+        if (!layout_parse(layout, cells, &record, error) ||
+            (hook && !hook(layout, cells, &record, data, error)))
+            return fail_locate(error, where);
+        if (!(layout->history ? intake_add_recorded : intake_add)(layout->intake, &record, where, error))
+            return false;
+    }
+    return !*error;
+}

@@ -1,0 +1,96 @@
+/* The native CSV, whose columns are the job fields, under their own names or the usual others. */
+#include "workloads/format.h"
+#include "workloads/workloads.h"
+
+#include <string.h>
+
+/* Carries an SWF header's size of machine through a conversion, in the first row. */
+static const char max_procs_column[] = "max_procs";
+
+/* The fields' own names come first, from the table of fields. */
+static const Column other_names[] = {{"job_id", FIELD_ID},           {"job_name", FIELD_NAME},
+                                     {"user_name", FIELD_USER},      {"user_id", FIELD_USER},
+                                     {"account", FIELD_PROJECT},     {"partition", FIELD_QUEUE},
+                                     {"submit_time", FIELD_SUBMIT},  {"submission_time", FIELD_SUBMIT},
+                                     {"submitted", FIELD_SUBMIT},    {"arrival", FIELD_SUBMIT},
+                                     {"arrival_time", FIELD_SUBMIT}, {"run_time", FIELD_DURATION},
+                                     {"time_limit", FIELD_LIMIT},    {"num_gpus", FIELD_GPUS},
+                                     {"num_gpu", FIELD_GPUS},        {"gpu_num", FIELD_GPUS},
+                                     {"gpu_count", FIELD_GPUS},      {"ngpus", FIELD_GPUS},
+                                     {"num_cpus", FIELD_CPUS},       {"num_cpu", FIELD_CPUS},
+                                     {"cpu_num", FIELD_CPUS},        {"ncpus", FIELD_CPUS},
+                                     {"memory", FIELD_MEM},          {"start_time", FIELD_START},
+                                     {"end_time", FIELD_END},        {0}};
+
+static void warn_of_unused_columns(const Layout *layout) {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (uint32_t place = 0; place < csv_column_count(layout->csv); place++) {
+        const char *name = csv_column_name(layout->csv, place);
+        if (*name && names->len < 400 && !layout_uses(layout, (int)place) &&
+            !csv_names_match(name, max_procs_column))
+            g_string_append_printf(names, "%s'%s'", names->len ? ", " : "", name);
+    }
+    if (names->len > 0)
+        warnings_add(&layout->intake->workload->warnings,
+                     "%s: columns not used: %s; if one is a job field, name it in workload.columns",
+                     csv_where(layout->csv).file, names->str);
+}
+
+static bool read_max_procs(const Layout *layout, const Slice *cells, Record *record, const void *place,
+                           GError **error) {
+    (void)record;
+    const char *text = cells[*(const int *)place].text;
+    int64_t *procs = &layout->intake->workload->max_procs;
+    return !*text || (parse_integer(text, procs) && *procs > 0 && *procs <= MAX_SLOTS) ||
+           fail(error, STATUS_BAD_INPUT, "%s is '%.60s', which is not a count of processors",
+                max_procs_column, text);
+}
+
+static bool native_read(Intake *intake, Csv *csv, GError **error) {
+    Column columns[FIELD_COUNT + G_N_ELEMENTS(other_names)];
+    for (Field field = 0; field < FIELD_COUNT; field++)
+        columns[field] = (Column){job_fields[field].name, field};
+    memcpy(columns + FIELD_COUNT, other_names, sizeof other_names);
+    Layout layout;
+    if (!layout_find(&layout, intake, csv, columns, error))
+        return false;
+    /* With a duration, a row needs no start. */
+    layout.history &= !(layout.found & FIELD_BIT(FIELD_DURATION));
+    warn_of_unused_columns(&layout);
+    const int max_procs = csv_column(csv, max_procs_column);
+    return layout_read(&layout, max_procs < 0 ? NULL : read_max_procs, &max_procs, error);
+}
+
+const Format format_native = {.name = "csv", .columns = other_names, .read_table = native_read};
+
+void workload_write_csv(const Workload *workload, FILE *stream) {
+    Record record;
+    FieldSet used = 0;
+    VEC_EACH (job, &workload->jobs) {
+        record_from_job(&record, workload, job);
+        used |= record.given;
+    }
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (FieldSet left = used; left; left &= left - 1)
+        g_string_append_printf(line, "%s%s", left == used ? "" : ",", job_fields[__builtin_ctz(left)].name);
+    fprintf(stream, "%s%s%s\n", line->str, workload->max_procs ? "," : "",
+            workload->max_procs ? max_procs_column : "");
+
+    VEC_EACH (job, &workload->jobs) {
+        record_from_job(&record, workload, job);
+        g_string_truncate(line, 0);
+        for (FieldSet left = used; left; left &= left - 1) {
+            const Field field = (Field)__builtin_ctz(left);
+            if (left != used)
+                g_string_append_c(line, ',');
+            if (record_has(&record, field))
+                record_append_cell(&record, field, workload, line);
+        }
+        if (workload->max_procs)
+            g_string_append_c(line, ',');
+        if (workload->max_procs && job == workload->jobs.items)
+            g_string_append_printf(line, "%" G_GINT64_FORMAT, workload->max_procs);
+        g_string_append_c(line, '\n');
+        fwrite(line->str, 1, line->len, stream);
+    }
+}

@@ -1,0 +1,180 @@
+/* The Standard Workload Format of the Parallel Workloads Archive: eighteen numbers a row, -1 for unknown. */
+#include "workloads/format.h"
+
+#include <string.h>
+
+typedef enum {
+    SWF_ID,
+    SWF_SUBMIT,
+    SWF_WAIT,
+    SWF_RUN_TIME,
+    SWF_PROCS_GIVEN,
+    SWF_PROCS_ASKED = 7,
+    SWF_TIME_ASKED,
+    SWF_STATUS = 10,
+    SWF_USER,
+    SWF_GROUP,
+    SWF_QUEUE = 14,
+    SWF_FIELDS = 18,
+} SwfField;
+
+enum {
+    CACHED_NAMES = 4096
+};
+
+typedef struct {
+    Intake *intake;
+    int64_t max_procs, max_nodes;
+    int64_t whole_job;          /* the id of the last row that was not a part of a job */
+    NameId names[CACHED_NAMES]; /* of the small numbers by which users, groups and queues go */
+} SwfReader;
+
+typedef struct {
+    int64_t milli[SWF_FIELDS];
+    Slice id;
+} SwfRow;
+
+static bool is_blank(char c) {
+    return c == ' ' || c == '\t';
+}
+
+static bool swf_recognise(const char *head) {
+    bool headed = false;
+    for (const char *at = head + strspn(head, " \t\r\n"); *at; at += strspn(at, " \t\r\n")) {
+        const size_t length = strcspn(at, "\r\n");
+        if (*at != ';')
+            return g_ascii_isdigit(*at) &&
+                   (headed || (strspn(at, "0123456789.-+eE \t") == length && length >= 2 * SWF_FIELDS - 1));
+        headed |=
+            g_strstr_len(at, (gssize)length, "MaxProcs:") || g_strstr_len(at, (gssize)length, "MaxNodes:");
+        at += length;
+    }
+    return headed;
+}
+
+static void read_header_count(const char *comment, const char *label, int64_t *count) {
+    comment += strspn(comment, "; \t");
+    if (g_ascii_strncasecmp(comment, label, strlen(label)) == 0) {
+        const int64_t value = g_ascii_strtoll(comment + strlen(label), NULL, 10);
+        *count = value > 0 && value <= MAX_SLOTS ? value : 0;
+    }
+}
+
+/* A number with decimals or an exponent, which few files have. Gives its end, or NULL. */
+static char *scan_rare_number(char *from, int64_t *milli) {
+    char *end = from + strcspn(from, " \t");
+    const char after = *end;
+    *end = '\0';
+    const bool parsed = parse_milli(from, milli);
+    *end = after;
+    return parsed ? end : NULL;
+}
+
+static bool scan_row(char *at, const char *end, SwfRow *row, GError **error) {
+    int count = 0;
+    for (; at < end && *at != ';' && count < SWF_FIELDS; count++) {
+        char *from = at;
+        const bool negative = *at == '-';
+        uint64_t whole = 0;
+        for (at += negative; (unsigned char)(*at - '0') < 10; at++)
+            whole = whole * 10 + (uint64_t)(*at - '0');
+        if ((is_blank(*at) || at == end) && (size_t)(at - from - negative - 1) < 15)
+            row->milli[count] = (int64_t)whole * (negative ? -MILLI : MILLI);
+        else if (!(at = scan_rare_number(from, &row->milli[count])))
+            return fail(error, STATUS_BAD_INPUT, "field %d is '%.*s', which is not a number", count + 1,
+                        (int)MIN(strcspn(from, " \t"), 40), from);
+        if (count == SWF_ID)
+            row->id = (Slice){from, (size_t)(at - from)};
+        while (is_blank(*at))
+            at++;
+    }
+    if (count == SWF_FIELDS && (at == end || *at == ';'))
+        return true;
+    if (count == SWF_FIELDS)
+        return fail(error, STATUS_BAD_INPUT, "the row has more than the %d fields of SWF", SWF_FIELDS);
+    return fail(error, STATUS_BAD_INPUT, "the row has %d of the %d fields of SWF; is the file cut off?",
+                count, SWF_FIELDS);
+}
+
+static void set_name(SwfReader *reader, Record *record, Field field, int64_t milli) {
+    if (milli < 0)
+        return;
+    const int64_t number = milli / MILLI;
+    NameId spare = NO_NAME, *name = number < CACHED_NAMES ? &reader->names[number] : &spare;
+    if (*name == NO_NAME)
+        *name = names_intern_text(reader->intake->workload->names, format_milli(number * MILLI).text);
+    record_set(record, field, *name);
+}
+
+/* Why the row is no job, or NULL. */
+static const char *skip_reason(SwfReader *reader, const int64_t *milli, int64_t procs) {
+    const bool part = milli[SWF_STATUS] >= 2 * MILLI && milli[SWF_STATUS] <= 4 * MILLI;
+    if (part && milli[SWF_ID] == reader->whole_job)
+        return "part of a job that has a row of its own";
+    if (!part)
+        reader->whole_job = milli[SWF_ID];
+    if (milli[SWF_RUN_TIME] <= 0 && !reader->intake->every_row)
+        return "no run time";
+    if (procs <= 0)
+        return "no processors";
+    return milli[SWF_SUBMIT] == -MILLI && !reader->intake->every_row ? "no submit time" : NULL;
+}
+
+static bool add_row(SwfReader *reader, const SwfRow *row, Where where, GError **error) {
+    const int64_t *milli = row->milli;
+    const int64_t procs = milli[milli[SWF_PROCS_ASKED] > 0 ? SWF_PROCS_ASKED : SWF_PROCS_GIVEN];
+    const char *reason = skip_reason(reader, milli, procs);
+    if (reason) {
+        intake_skip(reader->intake, reason);
+        return true;
+    }
+    const Time submit = milli[SWF_SUBMIT] == -MILLI ? 0 : milli[SWF_SUBMIT];
+    if (submit < 0)
+        return fail_at(error, where, "the submit time is negative");
+    if (submit + MAX(milli[SWF_WAIT], 0) > TIME_MAX ||
+        MAX(milli[SWF_RUN_TIME], milli[SWF_TIME_ASKED]) > TIME_MAX)
+        return fail_at(error, where, "a time is past the limit of %d years", MAX_YEARS);
+    if (procs > MAX_SLOTS * MILLI)
+        return fail_at(error, where, "the job is past the limit of %s processors",
+                       format_count(MAX_SLOTS).text);
+
+    Record record;
+    record_clear(&record);
+    record.id = row->id;
+    record_set(&record, FIELD_ID, 0);
+    record_set(&record, FIELD_SUBMIT, submit);
+    record_set(&record, FIELD_DURATION, MAX(milli[SWF_RUN_TIME], 0));
+    record_set(&record, FIELD_CPUS, procs);
+    if (milli[SWF_TIME_ASKED] > 0)
+        record_set(&record, FIELD_LIMIT, milli[SWF_TIME_ASKED]);
+    if (milli[SWF_WAIT] >= 0)
+        record_set(&record, FIELD_START, submit + milli[SWF_WAIT]);
+    set_name(reader, &record, FIELD_USER, milli[SWF_USER]);
+    set_name(reader, &record, FIELD_PROJECT, milli[SWF_GROUP]);
+    set_name(reader, &record, FIELD_QUEUE, milli[SWF_QUEUE]);
+    return intake_add(reader->intake, &record, where, error);
+}
+
+static bool swf_read(Intake *intake, Source *source, GError **error) {
+    SwfReader reader = {.intake = intake, .whole_job = -1};
+    for (Slice line; source_line(source, &line, error);) {
+        char *at = line.text;
+        const char *end = line.text + line.length;
+        while (is_blank(*at))
+            at++;
+        SwfRow row;
+        if (at == end || *at == ';') {
+            read_header_count(at, "MaxProcs:", &reader.max_procs);
+            read_header_count(at, "MaxNodes:", &reader.max_nodes);
+        } else if (!scan_row(at, end, &row, error)) {
+            return fail_locate(error, source_where(source));
+        } else if (!add_row(&reader, &row, source_where(source), error)) {
+            return false;
+        }
+    }
+    const int64_t size = reader.max_procs ? reader.max_procs : reader.max_nodes;
+    intake->workload->max_procs = MAX(intake->workload->max_procs, size);
+    return !*error;
+}
+
+const Format format_swf = {.name = "swf", .recognise_text = swf_recognise, .read_text = swf_read};
