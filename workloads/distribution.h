@@ -1,0 +1,21 @@
+/* The distributions of the generator, read from a scenario and drawn with GSL. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "workloads/field.h"
+
+typedef struct Distribution Distribution;
+
+/* A bare value, or a mapping such as {lognormal: {median: 20m, sigma: 1.6}, max: 2d}. Its values are spelled
+ * as those of `field` are. `label` names it in messages. It lives in the arena. */
+const Distribution *distribution_read(Arena *arena, const Node *node, Field field, const char *label,
+                                      Names *names, GError **error);
+
+/* Whether it was given `times: duration`, so that a draw is a factor in thousandths. */
+bool distribution_is_relative(const Distribution *distribution);
+
+/* One value in the field's unit, which depends only on `key`. False if the draw is an empty choice. */
+bool distribution_draw(const Distribution *distribution, uint64_t key, int64_t *value);
+
+/* The same, not rounded, for values that are summed; NAN if it is empty. */
+double distribution_draw_exact(const Distribution *distribution, uint64_t key);
