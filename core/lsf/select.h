@@ -1,12 +1,30 @@
-/* select[] and order[], as the placer evaluates them on a host's simulated load. */
+/* select[] and order[], with their names looked up in one cluster and evaluated on a host's simulated load. */
 #pragma once
 
+#include "core/base/names.h"
+#include "core/lsf/res_req.h"
 #include "core/model/placement.h"
 
 typedef struct Select Select;
 typedef struct HostOrder HostOrder;
 
+/* Where names are looked up, and what came of it. */
+typedef struct {
+    Arena *arena; /* owns what is bound, which keeps nothing of its source */
+    const Cluster *cluster;
+    const Policy *policy;
+    const Names *labels; /* every label that some host has */
+    const Word *assumed; /* gathers the names that have no value on some host, so that their terms hold there */
+    const char *absent;  /* is set to a Boolean that no host has */
+} SelectScope;
+
+const Select *select_bind(SelectScope *scope, const Expr *expr);
+
+/* A fixed one reads only `cluster` and `host`. */
 bool select_holds(const Select *select, const HostLoad *load);
+
+/* Whether it is the same whatever runs on the host. */
+bool select_is_fixed(const Select *select);
 
 /* Whether starting a job can never turn it from false to true, as with `mem>8000` but not `ngpus_excl_p>0`.
  */
@@ -15,6 +33,9 @@ bool select_is_monotone(const Select *select);
 enum {
     MAX_ORDER_KEYS = 4
 };
+
+/* Names that have no value, or are past MAX_ORDER_KEYS, go to `assumed`. NULL if none is left. */
+const HostOrder *host_order_bind(SelectScope *scope, const Word *names);
 
 /* A host's keys, the leftmost deciding and less being better. Those that the order does not have are 0. */
 void host_order_keys(const HostOrder *order, const HostLoad *load, double keys[MAX_ORDER_KEYS]);

@@ -1,0 +1,194 @@
+#include "sim/bind/bind.h"
+
+#include "core/base/parse.h"
+#include "sim/bind/dependencies.h"
+
+#include <stdlib.h>
+
+/* A trace in seconds starts on a Monday, and -b needs a calendar: this is Monday 1 January 2001. */
+#define UNDATED_ORIGIN (INT64_C(978307200) * SECOND)
+
+typedef struct {
+    Binder *binder;
+    Classes *classes;
+    Line *lines;
+    BoundJob *jobs;
+    VEC(JobExtra) extras;
+    Dependents dependents;
+    Time recorded_until; /* a job that had started by then begins no sooner than it did; or -1 */
+} Binding;
+
+typedef struct {
+    Time submit;
+    uint32_t source;
+} Arrival;
+
+static int arrival_compare(const void *left, const void *right) {
+    const Arrival *a = left, *b = right;
+    if (a->submit != b->submit)
+        return a->submit < b->submit ? -1 : 1;
+    return a->source < b->source ? -1 : 1;
+}
+
+/* Sorts by insertion while that stays cheap, as it does when a replication has only jittered the arrivals. */
+static Arrival *arrivals_sort(const Workload *workload) {
+    const uint32_t count = workload->jobs.count;
+    Arrival *arrivals = big_array_new(count, sizeof *arrivals);
+    int64_t moves_left = INT64_C(16) * count;
+    for (uint32_t source = 0; source < count; source++) {
+        const Arrival arrival = {workload->jobs.items[source].submit, source};
+        uint32_t place = source;
+        for (; place > 0 && arrivals[place - 1].submit > arrival.submit && --moves_left > 0; place--)
+            arrivals[place] = arrivals[place - 1];
+        arrivals[place] = arrival;
+    }
+    if (moves_left <= 0)
+        qsort(arrivals, count, sizeof *arrivals, arrival_compare);
+    return arrivals;
+}
+
+/* Counts the jobs, finds whether the trace records starts, and says whether it is in order of submission. */
+static bool jobs_survey(Binding *binding, int64_t *count) {
+    bool sorted = true, history = false;
+    Time latest = INT64_MIN;
+    int64_t jobs = 0;
+    VEC_EACH(job, &binding->binder->workload->jobs) {
+        const RareOptions *rare = binding->lines[job->request].rare;
+        jobs += rare && rare->array.count ? rare->array.count : 1;
+        history |= job->start != NEVER;
+        sorted &= job->submit >= latest;
+        latest = job->submit;
+    }
+    binding->binder->history = history;
+    *count = jobs;
+    return sorted;
+}
+
+static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line, const Demand *demand) {
+    Submitter submitter = {.priority = line->priority ? line->priority : job->priority};
+    if (binding->classes->by_user || demand->mps_text)
+        submitter.user = job->user;
+    if (binding->classes->by_project) {
+        const char *said = binding->binder->model->request_projects[job->request];
+        submitter.project = said ? said : names_text(binding->binder->workload->names, job->project);
+    }
+    return submitter;
+}
+
+/* The class in the first of the job's queues that takes it, or else in the last. */
+static uint32_t class_choose(const Binding *binding, const Job *job, const Line *line, Time limit, Demand **demand) {
+    for (;; *demand = (*demand)->next) {
+        uint32_t id = demand_class(binding->classes, *demand, submitter_of(binding, job, line, *demand));
+        if (limit != NEVER && limit > (*demand)->max_limit)
+            id = classes_refuse(binding->classes, id, "a longer time limit than RUNLIMIT allows (%s)",
+                                format_span((*demand)->max_limit).text);
+        if (!(*demand)->next || !binding->classes->classes.items[id].refusal)
+            return id;
+    }
+}
+
+static void times_settle(const Policy *policy, const Job *job, Time estimate, BoundJob *bound) {
+    if (job->flags & JOB_TIMED_OUT) {
+        bound->limit = MIN(bound->limit, bound->duration);
+        bound->duration = MAX(bound->duration, bound->limit + 1);
+    }
+    bound->estimate = MIN(policy->exact_estimates ? bound->duration : estimate, bound->limit);
+}
+
+static Time begin_of(const Binding *binding, const Job *job, const Line *line, const Shape *shape) {
+    const Workload *workload = binding->binder->workload;
+    Time begin = job->begin;
+    if (job->start <= binding->recorded_until)
+        begin = MAX(begin, job->start);
+    if (shape && shape->reservation != NO_ID)
+        begin = MAX(begin, binding->binder->scenario->reservations[shape->reservation].from);
+    if (line->rare && line->rare->begin.given) {
+        const Time origin = workload->dated ? workload->origin : UNDATED_ORIGIN;
+        begin = MAX(begin, MIN(begin_time_next(&line->rare->begin, origin + job->submit) - origin, TIME_MAX));
+    }
+    return begin > job->submit ? begin : 0;
+}
+
+/* Adds a job that has something in JobExtra, or each element of an array. */
+static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *rare, Time begin, BoundJob bound) {
+    Model *model = binding->binder->model;
+    const JobArray array = rare ? rare->array : (JobArray){0};
+    if (rare && rare->begin.year && !model->workload->dated)
+        bound.class_id = classes_refuse(binding->classes, bound.class_id, "-b gives a year, but the trace has no dates");
+    if (array.most_running && array.most_running < array.count)
+        bound.class_id = classes_cap(binding->classes, bound.class_id, workload_job_id(model->workload, job),
+                                     array.most_running);
+    if (rare && rare->dependency)
+        *vec_add(&binding->dependents) = (Dependent){model->job_count, MAX(array.count, 1), rare->dependency};
+    for (uint32_t i = 0; i < MAX(array.count, 1); i++) {
+        bound.extra = binding->extras.count;
+        *vec_add(&binding->extras) = (JobExtra){.begin = begin, .array_index = array.count ? array.indexes[i] : 0};
+        binding->jobs[model->job_count++] = bound;
+    }
+}
+
+static bool job_bind(Binding *binding, uint32_t source, GError **error) {
+    Model *model = binding->binder->model;
+    const Job *job = &model->workload->jobs.items[source];
+    Line *line = &binding->lines[job->request];
+    Demand *demand = line_demand(binding->binder, line, job, error);
+    if (!demand)
+        return false;
+    const Time limit = line->limit != NEVER ? line->limit : job->limit;
+    const uint32_t class_id = class_choose(binding, job, line, limit, &demand);
+    BoundJob bound = {.submit = job->submit,
+                      .duration = job->duration,
+                      .limit = limit != NEVER ? limit : demand->default_limit,
+                      .source = source,
+                      .class_id = class_id,
+                      .mem_mib = demand->mem_mib ? demand->mem_mib : job->mem_mib};
+    times_settle(&model->scenario->policy, job, line->estimate != NEVER ? line->estimate : job->estimate, &bound);
+
+    const JobId first = model->job_count;
+    const Time begin = begin_of(binding, job, line, demand->shape);
+    if (begin || line->rare)
+        rare_jobs_add(binding, job, line->rare, begin, bound);
+    else
+        binding->jobs[model->job_count++] = bound;
+    notes_count(line->notes, model->job_count - first);
+    notes_count(demand->notes, model->job_count - first);
+    return true;
+}
+
+static bool jobs_bind(Binding *binding, GError **error) {
+    Model *model = binding->binder->model;
+    const Scenario *scenario = model->scenario;
+    const Workload *workload = model->workload;
+    int64_t count;
+    const bool sorted = jobs_survey(binding, &count);
+    if (count > MAX_JOBS)
+        return fail_past_limit(error, "the number of jobs, with the elements of arrays,", MAX_JOBS);
+    model->jobs = binding->jobs = arena_array(model->arena, BoundJob, count);
+    *vec_add(&binding->extras) = (JobExtra){0};
+    /* No job starts before the first submission, which is where the window otherwise opens. */
+    binding->recorded_until = scenario->initial_recorded && scenario->measure.from != NEVER ? scenario->measure.from : -1;
+
+    g_autofree Arrival *arrivals = sorted ? NULL : arrivals_sort(workload);
+    for (uint32_t i = 0; i < workload->jobs.count; i++)
+        if (!job_bind(binding, sorted ? i : arrivals[i].source, error))
+            return false;
+    model->extras = binding->extras.items;
+    model->extra_count = binding->extras.count;
+    return dependencies_bind(binding->classes, &binding->dependents, binding->jobs, binding->extras.items, error);
+}
+
+Model *model_bind(const Scenario *scenario, const Workload *workload, uint64_t seed, GError **error) {
+    g_autoptr(Model) model = g_new(Model, 1);
+    *model = (Model){.arena = arena_new(), .scenario = scenario, .workload = workload, .seed = seed};
+    Binder *binder = binder_new(model);
+    Binding binding = {.binder = binder, .classes = classes_new(binder), .lines = lines_read(binder, error)};
+    const bool bound = binding.lines && jobs_bind(&binding, error);
+    if (bound) {
+        classes_finish(binding.classes);
+        binder_finish(binder);
+    }
+    arena_own(model->arena, binding.extras.items, g_free);
+    g_free(binding.dependents.items);
+    arena_free(binder->work);
+    return bound ? g_steal_pointer(&model) : NULL;
+}

@@ -1,0 +1,35 @@
+/* From a demand and whoever submits it to a class, with its quotas, fair-share account and MPS key. */
+#pragma once
+
+#include "sim/bind/demand.h"
+
+typedef struct {
+    Binder *binder;
+    bool by_user, by_project; /* whether any policy looks at them */
+    VEC(JobClass) classes;
+    VEC(Quota) quotas;
+    VEC(Account) accounts;
+    Names *class_ids, *quota_ids, *account_ids, *mps_keys;
+    Memo *by_submitter;
+} Classes;
+
+/* It is freed with the binder. */
+Classes *classes_new(Binder *binder);
+
+uint32_t classes_find(Classes *classes, Demand *demand, Submitter submitter);
+
+static inline uint32_t demand_class(Classes *classes, Demand *demand, Submitter submitter) {
+    const Submitter *last = &demand->last;
+    const bool same = demand->last_class != NO_ID && last->user == submitter.user &&
+                      last->project == submitter.project && last->priority == submitter.priority;
+    return same ? demand->last_class : classes_find(classes, demand, submitter);
+}
+
+/* The class of jobs that are like those of `id` but refused. One that is refused already keeps its reason. */
+uint32_t classes_refuse(Classes *classes, uint32_t id, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* A class of its own for the elements of an array with %n. */
+uint32_t classes_cap(Classes *classes, uint32_t id, const char *job_id, uint32_t most_running);
+
+/* Gives the model its classes, quotas and accounts. */
+void classes_finish(Classes *classes);

@@ -1,0 +1,66 @@
+/* From a request to a demand: what the request comes to in one queue and application, whoever submits it. */
+#pragma once
+
+#include "core/lsf/bsub.h"
+#include "sim/bind/binder.h"
+
+/* What decides a job's class once its demand is known. It has no padding. */
+typedef struct {
+    const char *project; /* NULL where no policy looks at projects */
+    NameId user;         /* NO_NAME where none looks at users */
+    int32_t priority;
+} Submitter;
+
+typedef struct Demand {
+    const Shape *shape; /* NULL if it is refused */
+    const char *refusal, *gpu_req;
+    const char *queue_name;
+    const char *mps_text; /* what jobs must have in common, with their user, to share a daemon; or NULL */
+    Note *const *notes;
+    Time default_limit, max_limit;
+    uint32_t queue;
+    uint32_t mem_mib;
+    struct Demand *next; /* in the next queue of a list, to be tried if this one refuses the job */
+    Submitter last;      /* the latest to be given a class, and that class; most jobs are like the one before */
+    uint32_t last_class;
+} Demand;
+
+/* What few bsub lines have. */
+typedef struct {
+    JobArray array;
+    BeginTime begin;
+    const char *dependency;
+} RareOptions;
+
+/* A request, read once. */
+typedef struct {
+    Time limit, estimate; /* or NEVER */
+    const RareOptions *rare;
+    Note *const *notes;
+    int32_t priority;
+    uint32_t like; /* the first request that asks for the same, whatever its name, times and files */
+    /* The latest demand, and what it was found by. */
+    Demand *demand;
+    NameId queue, app;
+    bool has_mem;
+} Line;
+
+/* By request. Sets the model's request_names, request_projects and request_queues. Fails only past a limit. */
+Line *lines_read(Binder *binder, GError **error);
+
+/* Fails only past a limit. */
+Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, bool has_mem, GError **error);
+
+static inline Demand *line_demand(Binder *binder, Line *line, const Job *job, GError **error) {
+    const bool has_mem = job->mem_mib != 0;
+    if (!line->demand || line->queue != job->queue || line->app != job->app || line->has_mem != has_mem) {
+        line->queue = job->queue;
+        line->app = job->app;
+        line->has_mem = has_mem;
+        line->demand = demand_find(binder, line->like, job->queue, job->app, has_mem, error);
+    }
+    return line->demand;
+}
+
+/* Puts the first job with that request before an error. Returns false. */
+bool fail_in_request(const Workload *workload, uint32_t request, GError **error);

@@ -1,0 +1,89 @@
+/* A shape in the making. Plain and LSF requests lay out their tasks differently, and share all else that is
+ * here. A function that returns false has set the draft's error to the reason for refusing the job. */
+#pragma once
+
+#include "sim/bind/binder.h"
+#include "sim/bind/requirement.h"
+
+typedef struct {
+    Binder *binder;
+    Arena *scratch;
+    GError **error;
+    const Request *request;
+    const Bsub *bsub; /* of a plain request, it has no options */
+    bool has_mem;     /* a plain request's jobs have their own memory */
+    const Queue *queue;
+    JobRules rules; /* the queue's and the application's bounds together */
+    Requirement requirement;
+    const HostSet *hosts; /* those that the queue, -m, -U and avoid_labels leave */
+
+    VEC(Alternative) alternatives;
+    const HostSet *usable; /* all that its chunks may use */
+    uint32_t reservation;
+    uint32_t mem_mib; /* what OWN_MEM stands for, if that comes from rusage[] */
+    const Word *notes;
+} Draft;
+
+bool draft_refuse(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void draft_note(Draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Methods of reservation as the placer knows them. */
+ClaimRule claim_rule(Method method);
+
+/* The words for an option or section that would affect scheduling and is passed over. */
+#define NOT_MODELLED "%s is not modelled and was passed over"
+
+/* Keeps those of `hosts` that are in `filter`. False, with no error set, if none is left. */
+bool draft_narrow(Draft *draft, const HostSet **hosts, const HostSet *filter);
+
+/* Refuses a job whose tasks lie outside TASKLIMIT, and narrows the range of any other. */
+bool draft_limit_tasks(Draft *draft, int32_t *min_tasks, int32_t *max_tasks);
+
+/* draft_hosts.c: which hosts. */
+
+/* Sets `hosts` and `reservation`. `application` may be NULL. */
+bool draft_choose_hosts(Draft *draft, const Application *application);
+
+/* By host: the n of -m host+n; NULL if there is none. */
+const int32_t *draft_host_preference(Draft *draft);
+
+/* Applies select[] and order[] to a chunk. */
+bool draft_select(Draft *draft, const ResTerm *term, Chunk *chunk);
+
+/* The hosts grouped by their values of these names, ending with NULL; NULL if no name has any value. */
+const HostSet *const *draft_host_groups(Draft *draft, const Word *names);
+
+/* draft_gpus.c: which GPUs. */
+
+/* Sets all of the chunk's `gpu` but its count and rule, and narrows its hosts to those with such GPUs. */
+bool draft_gpus(Draft *draft, const GpuReq *req, Chunk *chunk);
+
+/* How many GPUs or MIG instances one idle host of a type could give, with or without regard to links. */
+int32_t gpu_need_most(const GpuNeed *need, const Cluster *cluster, uint32_t type, bool linked);
+
+/* Refuses the job for want of GPUs, or of links between them. */
+bool draft_refuse_gpus(Draft *draft, bool for_links);
+
+/* draft_shape.c: chunks, alternatives and the shape. */
+
+/* A chunk with all that a term says of hosts and GPUs, and no tasks or claims yet. `gpu` may be NULL. */
+bool draft_chunk(Draft *draft, const ResTerm *term, const GpuReq *gpu, Chunk *chunk);
+
+/* Sets the chunk's claims: `own`, which starts with the CPU's, and those of rusage[] for other resources. */
+void draft_claims(Draft *draft, const Usage *usage, const Claim *own, uint32_t own_count, Chunk *chunk);
+
+/* Adds an alternative, or one for each value of same[]. False, with no error set, if no value has hosts. */
+bool draft_add(Draft *draft, const Alternative *alternative, const Word *same);
+bool draft_refuse_same(Draft *draft);
+
+/* The model's one shape with these alternatives. */
+const Shape *draft_finish(Draft *draft);
+
+/* plain.c and lsf.c: the tasks. */
+
+/* Each adds the alternatives for one choice of the resource requirement, the `rank`th. */
+bool plain_add_choice(Draft *draft, const ResChoice *choice, uint32_t rank);
+bool lsf_add_choice(Draft *draft, const ResChoice *choice, uint32_t rank);
+
+/* Spreads chunks that have their tasks and claims as their terms' span[] and same[] say, and adds them. */
+bool lsf_add_chunks(Draft *draft, const ResTerm *terms, Chunk *chunks, uint32_t count, uint32_t rank);

@@ -1,0 +1,24 @@
+/* What has been worked out before, found by the bytes of what it was worked out from. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/base/names.h"
+#include "core/base/vec.h"
+
+typedef struct {
+    Names *keys;
+    VEC(void *) values;
+} Memo;
+
+/* An empty memo that is freed with the arena. */
+Memo *memo_new(Arena *arena);
+
+/* Where the value of a key is kept; it holds NULL at first. The address lasts until this memo is next used. A
+ * key must have no padding. */
+void **memo_slot(Memo *memo, const void *key, size_t size);
+
+/* The one copy of these bytes, which is made in the arena if they are new. */
+const void *memo_copy(Memo *memo, Arena *arena, const void *bytes, size_t size);
+
+/* The same for a text. NULL gives NULL. */
+const char *memo_text(Memo *memo, Arena *arena, const char *text);

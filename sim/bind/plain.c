@@ -1,0 +1,188 @@
+/* Lays out a plain request, whose GPUs, CPUs and memory are totals for the job. */
+#include "sim/bind/draft.h"
+
+/* Hosts that each give the same. */
+typedef struct {
+    int64_t hosts, gpus;
+    Amount cpu;
+} Run;
+
+/* The most demanding hosts come first. */
+typedef struct {
+    Run runs[3];
+    uint32_t count;
+} Layout;
+
+typedef struct {
+    Draft *draft;
+    const ResTerm *term;
+    Chunk base;
+    int64_t gpus; /* a share or a vGPU is one */
+    Amount cpu;   /* 0 for one slot on each host */
+    uint32_t rank;
+} Plain;
+
+static int32_t slots_for(Amount cpu) {
+    return (int32_t)MIN((cpu + MILLI - 1) / MILLI, MAX_SLOTS + 1);
+}
+
+static void layout_add(Layout *layout, int64_t hosts, int64_t gpus, Amount cpu) {
+    Run *last = layout->count ? &layout->runs[layout->count - 1] : NULL;
+    if (last && last->gpus == gpus && last->cpu == cpu)
+        last->hosts += hosts;
+    else if (hosts > 0)
+        layout->runs[layout->count++] = (Run){hosts, gpus, cpu};
+}
+
+/* Divides the CPUs over two runs in proportion to their GPUs, or evenly if there are none: rounded down, what is
+ * over going one each to the first hosts, and at least one on each. */
+static Layout layout_divide(const Plain *plain, Run first, Run second) {
+    const Amount unit = plain->cpu % MILLI ? 1 : MILLI, total = plain->cpu / unit;
+    Run runs[] = {first, second};
+    Amount over = total;
+    for (Run *run = runs; run < runs + 2; run++) {
+        run->cpu = plain->gpus ? total * run->gpus / plain->gpus : total / (first.hosts + second.hosts);
+        over -= run->cpu * run->hosts;
+    }
+    Layout layout = {0};
+    for (const Run *run = runs; run < runs + 2; run++) {
+        const int64_t more = MIN(over, run->hosts);
+        over -= more;
+        layout_add(&layout, more, run->gpus, (run->cpu + 1) * unit);
+        layout_add(&layout, run->hosts - more, run->gpus, MAX(run->cpu, 1) * unit);
+    }
+    return layout;
+}
+
+static Layout layout_evenly(const Plain *plain, int64_t hosts) {
+    const int64_t each = plain->gpus / hosts, more = plain->gpus % hosts;
+    return layout_divide(plain, (Run){more, each + 1, 0}, (Run){hosts - more, each, 0});
+}
+
+/* On as few hosts as have `most` GPUs each. */
+static Layout layout_packed(const Plain *plain, int64_t most) {
+    const int64_t rest = plain->gpus % most;
+    return layout_divide(plain, (Run){plain->gpus / most, most, 0}, (Run){rest > 0, rest, 0});
+}
+
+static int64_t layout_hosts(const Layout *layout) {
+    int64_t hosts = 0;
+    for (uint32_t i = 0; i < layout->count; i++)
+        hosts += layout->runs[i].hosts;
+    return hosts;
+}
+
+static void chunk_claim(const Plain *plain, Claim cpu, Chunk *chunk) {
+    const Claim own[] = {cpu, {RESOURCE_MEM, plain->gpus ? CLAIM_BY_GPUS : CLAIM_BY_TASKS, OWN_MEM}};
+    draft_claims(plain->draft, plain->term->usage, own, plain->draft->has_mem ? 2 : 1, chunk);
+}
+
+/* What is claimed for the job is claimed by its first chunk alone. */
+static void chunk_drop_job_claims(const Plain *plain, Chunk *chunk) {
+    Claim *claims = arena_array(plain->draft->scratch, Claim, chunk->claim_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < chunk->claim_count; i++)
+        if (chunk->claims[i].rule != CLAIM_PER_JOB)
+            claims[count++] = chunk->claims[i];
+    chunk->claims = binder_copy(plain->draft->binder, claims, count, sizeof *claims);
+    chunk->claim_count = count;
+}
+
+static bool layout_store(const Plain *plain, const Layout *layout, const HostSet *hosts) {
+    Chunk chunks[G_N_ELEMENTS(layout->runs)];
+    for (uint32_t i = 0; i < layout->count; i++) {
+        const Run *run = &layout->runs[i];
+        Chunk *chunk = &chunks[i];
+        *chunk = plain->base;
+        chunk->hosts = hosts;
+        chunk->span = SPAN_TILE;
+        chunk->span_size = slots_for(run->cpu);
+        chunk->min_tasks = chunk->max_tasks = (int32_t)(chunk->span_size * run->hosts);
+        chunk->gpu.count = (int32_t)run->gpus;
+        if (run->gpus == 0)
+            chunk->gpu = (GpuNeed){0};
+        chunk_claim(plain,
+                    plain->cpu % MILLI ? (Claim){RESOURCE_CPU, CLAIM_PER_HOST, run->cpu}
+                                       : (Claim){RESOURCE_CPU, CLAIM_PER_TASK, MILLI},
+                    chunk);
+        if (i > 0)
+            chunk_drop_job_claims(plain, chunk);
+    }
+    const uint32_t rank = plain->rank * (MAX_HOSTS + 1) + (uint32_t)layout_hosts(layout);
+    return draft_add(plain->draft, &(Alternative){chunks, layout->count, true, rank}, plain->term->same);
+}
+
+static bool host_has_type(const Cluster *cluster, HostId host, const void *type) {
+    return cluster->hosts[host].type == *(const uint32_t *)type;
+}
+
+/* One alternative for each host type, but one for all the types of which a single host is enough. */
+static bool add_gpu_layouts(const Plain *plain) {
+    Draft *draft = plain->draft;
+    const Cluster *cluster = draft->binder->cluster;
+    const GpuNeed *need = &plain->base.gpu;
+    const HostSet *single = NULL;
+    bool added = false, for_links = false;
+    for (uint32_t type = 0; type < cluster->type_count; type++) {
+        const uint32_t available = host_set_count_of_type(plain->base.hosts, type);
+        if (available == 0)
+            continue;
+        const int32_t most = gpu_need_most(need, cluster, type, false);
+        const Layout layout =
+            draft->request->hosts ? layout_evenly(plain, draft->request->hosts) : layout_packed(plain, most);
+        if (layout_hosts(&layout) > available || layout.runs[0].gpus > most)
+            continue;
+        if (need->linked && layout.runs[0].gpus > gpu_need_most(need, cluster, type, true)) {
+            for_links = true;
+            continue;
+        }
+        const HostSet *hosts = host_sets_and(draft->binder->sets, plain->base.hosts,
+                                             host_sets_where(draft->binder->sets, host_has_type, &type, sizeof type));
+        if (layout_hosts(&layout) == 1)
+            single = host_sets_or(draft->binder->sets, single, hosts);
+        else
+            added |= layout_store(plain, &layout, hosts);
+    }
+    if (single) {
+        const Layout layout = layout_evenly(plain, 1);
+        added |= layout_store(plain, &layout, single);
+    }
+    return added || draft_refuse_gpus(draft, for_links);
+}
+
+static bool add_cpu_layout(const Plain *plain) {
+    Draft *draft = plain->draft;
+    if (draft->request->hosts) {
+        const Layout layout = layout_evenly(plain, draft->request->hosts);
+        return layout_store(plain, &layout, plain->base.hosts) || draft_refuse_same(draft);
+    }
+    Chunk chunk = plain->base;
+    chunk.min_tasks = chunk.max_tasks = MAX(slots_for(plain->cpu), 1);
+    chunk_claim(plain,
+                plain->cpu % MILLI ? (Claim){RESOURCE_CPU, CLAIM_BY_TASKS, plain->cpu}
+                                   : (Claim){RESOURCE_CPU, CLAIM_PER_TASK, MILLI},
+                &chunk);
+    return lsf_add_chunks(draft, plain->term, &chunk, 1, plain->rank);
+}
+
+bool plain_add_choice(Draft *draft, const ResChoice *choice, uint32_t rank) {
+    static const GpuReq alone = {.j_exclusive = true};
+    const Request *request = draft->request;
+    if (choice->term_count > 1)
+        draft_note(draft, "a plain request takes only the first term of a compound res_req");
+    Plain plain = {.draft = draft, .term = choice->terms, .cpu = MAX(request->cpu_milli, 0), .rank = rank};
+    plain.gpus = request->gpu_milli > 0 ? (request->gpu_milli + MILLI - 1) / MILLI : request->vm != NO_NAME;
+    if (request->cpu_milli == NOT_GIVEN && draft->rules.default_tasks > 1)
+        plain.cpu = draft->rules.default_tasks * MILLI;
+
+    if (request->hosts > host_set_size(draft->hosts))
+        return draft_refuse(draft, "it needs more hosts than it may use");
+    int32_t tasks = MAX(slots_for(plain.cpu), MAX((int32_t)request->hosts, 1));
+    const GpuReq *gpu = gpu_req_is_empty(&plain.term->gpu) ? &alone : &plain.term->gpu;
+    if (!draft_limit_tasks(draft, &tasks, &tasks) ||
+        !draft_chunk(draft, plain.term, plain.gpus ? gpu : NULL, &plain.base))
+        return false;
+    if (plain.base.gpu.portion && (plain.gpus > 1 || request->hosts > 1))
+        return draft_refuse(draft, "a share of a GPU or a vGPU is a part of one GPU, on one host");
+    return plain.gpus ? add_gpu_layouts(&plain) : add_cpu_layout(&plain);
+}
