@@ -22,17 +22,29 @@ static Listing listing_read(const Node *section, const char *name) {
                      .source = node_text(section, "source")};
 }
 
+/* The mapping of an IBM Cloud profile, such as cx2-32x64. */
+static Node *profile_mapping(const Node *profile) {
+    char *gib;
+    const int64_t vcpus = g_ascii_strtoll(strchr(profile->text, '-') + 1, &gib, 10);
+    g_autofree char *cores = g_strdup_printf("%" G_GINT64_FORMAT, vcpus / 2), *mem = g_strconcat(gib + 1, "G", NULL);
+    Node *mapping = node_new(NODE_MAP, profile->where);
+    node_put(mapping, "cores_per_socket", node_new_scalar(cores, profile->where));
+    node_put(mapping, "threads_per_core", node_new_scalar("2", profile->where));
+    node_put(mapping, "mem", node_new_scalar(mem, profile->where));
+    return mapping;
+}
+
 static void *catalogue_parse(void *storage) {
     Catalogue *catalogue = storage;
     catalogue->document = yaml_read_text(catalogue_yaml, "catalogue.yaml", NULL);
     g_assert(catalogue->document);
-    for (uint32_t s = 0; s < catalogue->document->count; s++) {
-        const Node *section = catalogue->document->items[s], *types = node_get(section, "types");
-        for (uint32_t t = 0; t < types->count; t++) {
-            const char *name = types->items[t]->key;
-            *vec_add(&catalogue->entries) =
-                (CatalogueEntry){name, types->items[t], listing_read(section, name)};
-            *vec_add(&catalogue->names) = name;
+    NODE_EACH (section, catalogue->document) {
+        Node *types = node_get(section, "types");
+        NODE_EACH (profile, node_get(section, "profiles"))
+            node_put(types, profile->text, profile_mapping(profile));
+        NODE_EACH (type, types) {
+            *vec_add(&catalogue->entries) = (CatalogueEntry){type->key, type, listing_read(section, type->key)};
+            *vec_add(&catalogue->names) = type->key;
         }
     }
     *vec_add(&catalogue->names) = NULL;

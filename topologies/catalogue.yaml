@@ -99,7 +99,6 @@
   types:
     nd96isr-h100-v5: {sockets: 2, cores_per_socket: 48, mem: 1900G, gpus: 8, gpu_model: H100, links: switch}
 
-# A profile's name gives its vCPUs, which are threads, and its GiB.
 - maker: IBM Cloud
   cloud: true
   source: github.com/ibm-cloud-docs/vpc; price from github.com/markrusch/Compute-Indices
@@ -121,90 +120,42 @@
     gx3d-160x1792x8h200: {sockets: 2, cores_per_socket: 40, threads_per_core: 2, mem: 1792G, gpus: 8, gpu_model: H200, links: switch}
     gx3d-160x1792x8gaudi3: {sockets: 2, cores_per_socket: 40, threads_per_core: 2, mem: 1792G, gpus: 8, gpu_model: Gaudi3}
     gx4d-232x3840x8b300: {sockets: 2, cores_per_socket: 58, threads_per_core: 2, mem: 3840G, gpus: 8, gpu_model: B300, links: switch}
-    cx2-2x4: {cores_per_socket: 1, threads_per_core: 2, mem: 4G}
-    cx2-4x8: {cores_per_socket: 2, threads_per_core: 2, mem: 8G}
-    cx2-8x16: {cores_per_socket: 4, threads_per_core: 2, mem: 16G}
-    cx2-16x32: {cores_per_socket: 8, threads_per_core: 2, mem: 32G}
-    cx2-32x64: {cores_per_socket: 16, threads_per_core: 2, mem: 64G}
-    cx2-48x96: {cores_per_socket: 24, threads_per_core: 2, mem: 96G}
-    cx2-64x128: {cores_per_socket: 32, threads_per_core: 2, mem: 128G}
-    cx2-96x192: {cores_per_socket: 48, threads_per_core: 2, mem: 192G}
-    cx2-128x256: {cores_per_socket: 64, threads_per_core: 2, mem: 256G}
-    cx2d-2x4: {cores_per_socket: 1, threads_per_core: 2, mem: 4G}
-    cx2d-4x8: {cores_per_socket: 2, threads_per_core: 2, mem: 8G}
-    cx2d-8x16: {cores_per_socket: 4, threads_per_core: 2, mem: 16G}
-    cx2d-16x32: {cores_per_socket: 8, threads_per_core: 2, mem: 32G}
-    cx2d-32x64: {cores_per_socket: 16, threads_per_core: 2, mem: 64G}
-    cx2d-48x96: {cores_per_socket: 24, threads_per_core: 2, mem: 96G}
-    cx2d-64x128: {cores_per_socket: 32, threads_per_core: 2, mem: 128G}
-    cx2d-96x192: {cores_per_socket: 48, threads_per_core: 2, mem: 192G}
-    cx2d-128x256: {cores_per_socket: 64, threads_per_core: 2, mem: 256G}
-    bx2-2x8: {cores_per_socket: 1, threads_per_core: 2, mem: 8G}
-    bx2-4x16: {cores_per_socket: 2, threads_per_core: 2, mem: 16G}
-    bx2-8x32: {cores_per_socket: 4, threads_per_core: 2, mem: 32G}
-    bx2-16x64: {cores_per_socket: 8, threads_per_core: 2, mem: 64G}
-    bx2-32x128: {cores_per_socket: 16, threads_per_core: 2, mem: 128G}
-    bx2-48x192: {cores_per_socket: 24, threads_per_core: 2, mem: 192G}
-    bx2-64x256: {cores_per_socket: 32, threads_per_core: 2, mem: 256G}
-    bx2-96x384: {cores_per_socket: 48, threads_per_core: 2, mem: 384G}
-    bx2-128x512: {cores_per_socket: 64, threads_per_core: 2, mem: 512G}
-    bx2d-2x8: {cores_per_socket: 1, threads_per_core: 2, mem: 8G}
-    bx2d-4x16: {cores_per_socket: 2, threads_per_core: 2, mem: 16G}
-    bx2d-8x32: {cores_per_socket: 4, threads_per_core: 2, mem: 32G}
-    bx2d-16x64: {cores_per_socket: 8, threads_per_core: 2, mem: 64G}
-    bx2d-32x128: {cores_per_socket: 16, threads_per_core: 2, mem: 128G}
-    bx2d-48x192: {cores_per_socket: 24, threads_per_core: 2, mem: 192G}
-    bx2d-64x256: {cores_per_socket: 32, threads_per_core: 2, mem: 256G}
-    bx2d-96x384: {cores_per_socket: 48, threads_per_core: 2, mem: 384G}
-    bx2d-128x512: {cores_per_socket: 64, threads_per_core: 2, mem: 512G}
-    mx2-2x16: {cores_per_socket: 1, threads_per_core: 2, mem: 16G}
-    mx2-4x32: {cores_per_socket: 2, threads_per_core: 2, mem: 32G}
-    mx2-8x64: {cores_per_socket: 4, threads_per_core: 2, mem: 64G}
-    mx2-16x128: {cores_per_socket: 8, threads_per_core: 2, mem: 128G}
-    mx2-32x256: {cores_per_socket: 16, threads_per_core: 2, mem: 256G}
-    mx2-48x384: {cores_per_socket: 24, threads_per_core: 2, mem: 384G}
-    mx2-64x512: {cores_per_socket: 32, threads_per_core: 2, mem: 512G}
-    mx2-96x768: {cores_per_socket: 48, threads_per_core: 2, mem: 768G}
-    mx2-128x1024: {cores_per_socket: 64, threads_per_core: 2, mem: 1024G}
-    mx2d-2x16: {cores_per_socket: 1, threads_per_core: 2, mem: 16G}
-    mx2d-4x32: {cores_per_socket: 2, threads_per_core: 2, mem: 32G}
-    mx2d-8x64: {cores_per_socket: 4, threads_per_core: 2, mem: 64G}
-    mx2d-16x128: {cores_per_socket: 8, threads_per_core: 2, mem: 128G}
-    mx2d-32x256: {cores_per_socket: 16, threads_per_core: 2, mem: 256G}
-    mx2d-48x384: {cores_per_socket: 24, threads_per_core: 2, mem: 384G}
-    mx2d-64x512: {cores_per_socket: 32, threads_per_core: 2, mem: 512G}
-    mx2d-96x768: {cores_per_socket: 48, threads_per_core: 2, mem: 768G}
-    mx2d-128x1024: {cores_per_socket: 64, threads_per_core: 2, mem: 1024G}
-    cx3d-2x5: {cores_per_socket: 1, threads_per_core: 2, mem: 5G}
-    cx3d-4x10: {cores_per_socket: 2, threads_per_core: 2, mem: 10G}
-    cx3d-8x20: {cores_per_socket: 4, threads_per_core: 2, mem: 20G}
-    cx3d-16x40: {cores_per_socket: 8, threads_per_core: 2, mem: 40G}
-    cx3d-24x60: {cores_per_socket: 12, threads_per_core: 2, mem: 60G}
-    cx3d-32x80: {cores_per_socket: 16, threads_per_core: 2, mem: 80G}
-    cx3d-48x120: {cores_per_socket: 24, threads_per_core: 2, mem: 120G}
-    cx3d-64x160: {cores_per_socket: 32, threads_per_core: 2, mem: 160G}
-    cx3d-96x240: {cores_per_socket: 48, threads_per_core: 2, mem: 240G}
-    cx3d-128x320: {cores_per_socket: 64, threads_per_core: 2, mem: 320G}
-    cx3d-176x440: {cores_per_socket: 88, threads_per_core: 2, mem: 440G}
-    bx3d-2x10: {cores_per_socket: 1, threads_per_core: 2, mem: 10G}
-    bx3d-4x20: {cores_per_socket: 2, threads_per_core: 2, mem: 20G}
-    bx3d-8x40: {cores_per_socket: 4, threads_per_core: 2, mem: 40G}
-    bx3d-16x80: {cores_per_socket: 8, threads_per_core: 2, mem: 80G}
-    bx3d-24x120: {cores_per_socket: 12, threads_per_core: 2, mem: 120G}
-    bx3d-32x160: {cores_per_socket: 16, threads_per_core: 2, mem: 160G}
-    bx3d-48x240: {cores_per_socket: 24, threads_per_core: 2, mem: 240G}
-    bx3d-64x320: {cores_per_socket: 32, threads_per_core: 2, mem: 320G}
-    bx3d-96x480: {cores_per_socket: 48, threads_per_core: 2, mem: 480G}
-    bx3d-128x640: {cores_per_socket: 64, threads_per_core: 2, mem: 640G}
-    bx3d-176x880: {cores_per_socket: 88, threads_per_core: 2, mem: 880G}
-    mx3d-2x20: {cores_per_socket: 1, threads_per_core: 2, mem: 20G}
-    mx3d-4x40: {cores_per_socket: 2, threads_per_core: 2, mem: 40G}
-    mx3d-8x80: {cores_per_socket: 4, threads_per_core: 2, mem: 80G}
-    mx3d-16x160: {cores_per_socket: 8, threads_per_core: 2, mem: 160G}
-    mx3d-24x240: {cores_per_socket: 12, threads_per_core: 2, mem: 240G}
-    mx3d-32x320: {cores_per_socket: 16, threads_per_core: 2, mem: 320G}
-    mx3d-48x480: {cores_per_socket: 24, threads_per_core: 2, mem: 480G}
-    mx3d-64x640: {cores_per_socket: 32, threads_per_core: 2, mem: 640G}
-    mx3d-96x960: {cores_per_socket: 48, threads_per_core: 2, mem: 960G}
-    mx3d-128x1280: {cores_per_socket: 64, threads_per_core: 2, mem: 1280G}
-    mx3d-176x1760: {cores_per_socket: 88, threads_per_core: 2, mem: 1760G}
+  # Those with no GPUs. A name gives the vCPUs, which are two to a core, and the GiB.
+  profiles: [
+    bx2-2x8, bx2-4x16, bx2-8x32, bx2-16x64, bx2-32x128, bx2-48x192, bx2-64x256, bx2-96x384, bx2-128x512,
+    bx2a-2x8, bx2a-4x16, bx2a-8x32, bx2a-16x64, bx2a-32x128, bx2a-48x192, bx2a-64x256, bx2a-96x384, bx2a-128x512,
+    bx2a-228x912,
+    bx2d-2x8, bx2d-4x16, bx2d-8x32, bx2d-16x64, bx2d-32x128, bx2d-48x192, bx2d-64x256, bx2d-96x384, bx2d-128x512,
+    bx3d-2x10, bx3d-4x20, bx3d-8x40, bx3d-16x80, bx3d-24x120, bx3d-32x160, bx3d-48x240, bx3d-64x320, bx3d-96x480,
+    bx3d-128x640, bx3d-176x880,
+    bx3dc-2x10, bx3dc-4x20, bx3dc-8x40, bx3dc-16x80, bx3dc-24x120, bx3dc-32x160, bx3dc-48x240, bx3dc-64x320,
+    bx3dc-96x480,
+    bx4-2x8, bx4-4x16, bx4-8x32, bx4-16x64, bx4-24x96, bx4-32x128, bx4-48x192, bx4-64x256, bx4-96x384, bx4-128x512,
+    bx4-176x704,
+    bx4d-2x8, bx4d-4x16, bx4d-8x32, bx4d-16x64, bx4d-24x96, bx4d-32x128, bx4d-48x192, bx4d-64x256, bx4d-96x384,
+    bx4d-128x512, bx4d-176x704,
+    cx2-2x4, cx2-4x8, cx2-8x16, cx2-16x32, cx2-32x64, cx2-48x96, cx2-64x128, cx2-96x192, cx2-128x256,
+    cx2d-2x4, cx2d-4x8, cx2d-8x16, cx2d-16x32, cx2d-32x64, cx2d-48x96, cx2d-64x128, cx2d-96x192, cx2d-128x256,
+    cx3d-2x5, cx3d-4x10, cx3d-8x20, cx3d-16x40, cx3d-24x60, cx3d-32x80, cx3d-48x120, cx3d-64x160, cx3d-96x240,
+    cx3d-128x320, cx3d-176x440,
+    cx3dc-2x5, cx3dc-4x10, cx3dc-8x20, cx3dc-16x40, cx3dc-24x60, cx3dc-32x80, cx3dc-48x120, cx3dc-64x160, cx3dc-96x240,
+    cx3dc-128x320,
+    cx4-2x4, cx4-4x8, cx4-8x16, cx4-16x32, cx4-24x48, cx4-32x64, cx4-48x96, cx4-64x128, cx4-96x192, cx4-128x256,
+    cx4-176x352,
+    cx4d-2x4, cx4d-4x8, cx4d-8x16, cx4d-16x32, cx4d-24x48, cx4d-32x64, cx4d-48x96, cx4d-64x128, cx4d-96x192,
+    cx4d-128x256, cx4d-176x352,
+    mx2-2x16, mx2-4x32, mx2-8x64, mx2-16x128, mx2-32x256, mx2-48x384, mx2-64x512, mx2-96x768, mx2-128x1024,
+    mx2d-2x16, mx2d-4x32, mx2d-8x64, mx2d-16x128, mx2d-32x256, mx2d-48x384, mx2d-64x512, mx2d-96x768, mx2d-128x1024,
+    mx3d-2x20, mx3d-4x40, mx3d-8x80, mx3d-16x160, mx3d-24x240, mx3d-32x320, mx3d-48x480, mx3d-64x640, mx3d-96x960,
+    mx3d-128x1280, mx3d-176x1760,
+    mx4-2x16, mx4-4x32, mx4-8x64, mx4-16x128, mx4-24x192, mx4-32x256, mx4-48x384, mx4-64x512, mx4-96x768, mx4-128x1024,
+    mx4-176x1408,
+    mx4d-2x16, mx4d-4x32, mx4d-8x64, mx4d-16x128, mx4d-24x192, mx4d-32x256, mx4d-48x384, mx4d-64x512, mx4d-96x768,
+    mx4d-128x1024, mx4d-176x1408,
+    ox2-2x16, ox2-4x32, ox2-8x64, ox2-16x128, ox2-32x256, ox2-64x512, ox2-96x768, ox2-128x1024,
+    ux2d-2x56, ux2d-4x112, ux2d-8x224, ux2d-16x448, ux2d-36x1008, ux2d-48x1344, ux2d-72x2016, ux2d-100x2800,
+    ux2d-200x5600,
+    vx2d-2x28, vx2d-4x56, vx2d-8x112, vx2d-16x224, vx2d-44x616, vx2d-88x1232, vx2d-144x2016, vx2d-176x2464,
+    vx3d-2x32, vx3d-8x128, vx3d-32x512, vx3d-48x768, vx3d-64x1024, vx3d-88x1408, vx3d-96x1536, vx3d-128x2048,
+    vx3d-176x2816,
+    ]

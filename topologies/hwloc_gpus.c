@@ -230,12 +230,21 @@ static void links_read(hwloc_topology_t topology, const Devices *devices, Draft 
         draft_note_gap(draft, FACT_LINKS, "has no matrix of links, so the GPUs have none between them");
 }
 
+/* Some of AMD's GPUs are plain display devices, which only a library's device tells from a video chip. */
+static void absence_note(hwloc_topology_t topology, Draft *draft) {
+    if (!hwloc_get_next_pcidev(topology, NULL))
+        draft_note_gap(draft, FACT_GPUS, "lists no PCI devices, so the host has no GPUs");
+    for (hwloc_obj_t device = NULL; (device = hwloc_get_next_pcidev(topology, device));)
+        if (device->attr->pcidev.vendor_id == PCI_AMD && device->attr->pcidev.class_id >> 8 == CLASS_DISPLAY)
+            draft_note_gap(draft, FACT_GPUS, "has AMD display devices with no ROCm or OpenCL, which are not taken for GPUs");
+}
+
 bool hwloc_gpus_read(hwloc_topology_t topology, Draft *draft, GError **error) {
     Devices devices = devices_find(topology);
     if (devices.count > MAX_HOST_GPUS)
         return fail_at(error, draft->where, "more GPUs than the limit of %d on a host", MAX_HOST_GPUS);
-    if (devices.count == 0 && !hwloc_get_next_pcidev(topology, NULL))
-        draft_note_gap(draft, FACT_GPUS, "lists no PCI devices, so the host has no GPUs");
+    if (devices.count == 0)
+        absence_note(topology, draft);
     devices_sort(&devices);
     draft->type.gpu_count = devices.count;
     for (int32_t i = 0; i < devices.count; i++)

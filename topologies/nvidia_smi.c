@@ -103,6 +103,12 @@ static bool row_add(Matrix *matrix, int64_t gpu, char **words, Where where, GErr
     return true;
 }
 
+/* Bug reports often have the matrix of `nvidia-smi topo -p2p` too, whose first row starts with an X as well. */
+static bool is_peer_status(const char *word) {
+    static const char *const statuses[] = {"OK", "NS", "CNS", "GNS", "TNS", "DR", "U", NULL};
+    return word && g_strv_contains(statuses, word);
+}
+
 /* A row is a GPU's name and then cells, after whatever a log has put at the start of the line. */
 static bool line_read(Matrix *matrix, char *line, Where where, GError **error) {
     g_autoptr(GPtrArray) list = line_words(line);
@@ -110,7 +116,7 @@ static bool line_read(Matrix *matrix, char *line, Where where, GError **error) {
     for (guint i = 0; i + 1 < list->len; i++) {
         const int64_t gpu = number_after(words[i], "GPU");
         if (gpu >= 0 && cell_read(words[i + 1]) != NOT_A_CELL)
-            return row_add(matrix, gpu, &words[i + 1], where, error);
+            return is_peer_status(words[i + 2]) || row_add(matrix, gpu, &words[i + 1], where, error);
         if (gpu >= 0 && matrix->count == 0 && number_after(words[i + 1], "GPU") == gpu + 1)
             matrix->announced = gpu + 2;
     }
