@@ -1,2 +1,51 @@
-/* The one placer. */
+/* The one placer. Starting a job, promising it a time, planning it, choosing victims and `fill` all ask it.
+ */
 #pragma once
+
+#include "core/alloc/cluster_state.h"
+#include "core/alloc/host_fit.h"
+#include "core/alloc/traits.h"
+
+/* How a policy narrows a job's hosts. Any member may be NULL. */
+typedef struct {
+    void *context;
+    const uint64_t *avoid; /* a bitset of hosts that the job may not take */
+    const IdList *only;    /* no host but these can have room for it; any may be there twice */
+    /* Whether the job may add a measured part to those that it has. If so, it must allow fewer tasks too. */
+    bool (*allows)(void *context, const Placement *so_far, const Part *part);
+    /* The last word on a part whose GPUs are chosen: false passes over the host. Each part that is taken is
+     * undone, the latest first, before the placer returns. */
+    bool (*take)(void *context, const Part *part);
+    void (*undo)(void *context, const Part *part);
+} Filter;
+
+/* The caches and scratch space of one run. A filter may use it in turn, on another state. */
+typedef struct Placer Placer;
+
+/* `ranks`, by host, breaks ties between equal scores in place of the scenario's order. It may be NULL. */
+Placer *placer_new(const Model *model, const uint32_t *ranks);
+void placer_free(Placer *placer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placer, placer_free)
+
+const Traits *placer_traits(const Placer *placer, const Shape *shape);
+
+/* Where the job would go, if it fits. The state is left as it was found. `filter` may be NULL. */
+bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter,
+           Placement *placement);
+
+/* Whether `place` would succeed, found more quickly. If so, some hosts that would do are in the result, which
+ * lasts until the placer is next used; if not, NULL. */
+const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter);
+
+/* False only if the counters alone show that it cannot fit. */
+bool place_has_hope(const ClusterState *state, const Demand *demand);
+
+/* Whether a host has room for any part of a job, however small. */
+bool place_host_suits(const Placer *placer, const ClusterState *state, const HostState *host,
+                      const Demand *demand);
+
+/* Lists the hosts, wholly idle, of which a job that fits cannot spare one GPU. It may miss some. */
+void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand, IdList *hosts);
+
+/* The ask for a part like this one, on its host in another state or at another time. */
+Ask place_ask_again(const Placer *placer, const ClusterState *state, const Demand *demand, const Part *part);

@@ -25,6 +25,11 @@ typedef VEC(Part) Placement;
 /* How much of a claim's resource a part holds. */
 Amount part_claim(const Part *part, const Claim *claim);
 
+/* How much of a resource a part holds; 0 if its chunk has no claim on it. */
+Amount part_holds(const Part *part, uint32_t resource);
+
+void placement_copy(Placement *to, const Placement *from);
+
 /* One GPU, as jobs have left it. */
 typedef struct {
     uint32_t key;     /* what a newcomer must match: the MPS key, or the size of vGPU. Under USE_SHARED, 0 */
@@ -35,7 +40,7 @@ typedef struct {
     int32_t util;    /* its jobs' gpu_util added up, in thousandths */
     uint8_t use;     /* a GpuUse */
     uint8_t slices;  /* a mask of the MIG memory slices in use */
-    uint8_t width;   /* how many GPUs of this host its latest job took */
+    uint8_t width;   /* how many GPUs of this host its first job took */
     bool exclusive_process;
 } GpuLoad;
 
@@ -49,3 +54,20 @@ typedef struct {
     int32_t jobs;
     bool exclusive; /* a -x job has it */
 } HostLoad;
+
+/* Totals over hosts that are up. */
+typedef struct {
+    Amount gpus, gpus_held;
+    Amount gpus_busy;       /* held, weighted by gpu_util; a GPU is at most whole */
+    Amount gpus_fragmented; /* idle on hosts that have some GPU in use */
+    Amount cpu, cpu_held;
+} Tally;
+
+static inline void tally_add(Tally *sum, const Tally *more, int32_t sign) {
+    sum->gpus += sign * more->gpus;
+    sum->gpus_held += sign * more->gpus_held;
+    sum->gpus_busy += sign * more->gpus_busy;
+    sum->gpus_fragmented += sign * more->gpus_fragmented;
+    sum->cpu += sign * more->cpu;
+    sum->cpu_held += sign * more->cpu_held;
+}

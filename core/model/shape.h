@@ -119,3 +119,23 @@ typedef struct {
     bool exclusive;       /* bsub -x */
     uint32_t reservation; /* bsub -U: an index into Scenario.reservations, or NO_ID */
 } Shape;
+
+/* Loops over the chunks of every alternative. `break` leaves only one alternative. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `chunk` is declared */
+#define SHAPE_EACH_CHUNK(chunk, shape)                                                                       \
+    for (const Alternative *way = (shape)->alternatives;                                                     \
+         way < (shape)->alternatives + (shape)->alternative_count; way++)                                    \
+        for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline bool chunk_binds_cores(const Chunk *chunk) {
+    return (chunk->threads_per_task | chunk->cores_per_task | chunk->sockets_per_task) != 0;
+}
+
+/* How much of a GPU each one of `count` is. A MIG instance may be more, on a GPU with fewer than seven
+ * slices. */
+static inline Amount gpu_need_each(const GpuNeed *need) {
+    if (need->use == USE_MIG)
+        return GPU_WHOLE / 7 * need->mig_compute;
+    return need->use == USE_FRACTION || need->use == USE_VGPU ? need->portion : GPU_WHOLE;
+}

@@ -53,14 +53,6 @@ typedef enum {
     HOST_DOWN,
 } HostStatus;
 
-/* Totals over hosts that are up. */
-typedef struct {
-    Amount gpus, gpus_held;
-    Amount gpus_busy;       /* held, weighted by gpu_util; a GPU is at most whole */
-    Amount gpus_fragmented; /* idle on hosts that have some GPU in use */
-    Amount cpu, cpu_held;
-} Tally;
-
 typedef struct {
     Tally cluster;
     Amount idle_gpus[CAUSES]; /* with cluster.gpus_held they add up to cluster.gpus */

@@ -1,0 +1,255 @@
+#include "core/alloc/host_fit.h"
+
+#include "core/alloc/mig.h"
+#include "core/base/bitset.h"
+#include "core/lsf/select.h"
+
+HostLoad host_load(const HostState *host, const Cluster *cluster, const Amount *shared_free) {
+    return (HostLoad){
+        cluster, host->host, host->free, shared_free, host_gpus(host), host->jobs, host->exclusive_jobs > 0};
+}
+
+/* ---- Slots, memory and consumables ---- */
+
+static bool is_counted(const Ask *ask, const Claim *claim) {
+    return ask->demand->counting == COUNTING_ALL ||
+           (ask->demand->counting == COUNTING_SLOTS && claim->resource == RESOURCE_CPU);
+}
+
+static Amount claim_amount(const Ask *ask, const Claim *claim) {
+    return claim->amount == OWN_MEM ? ask->demand->mem : claim->amount;
+}
+
+Amount ask_claim(const Ask *ask, const Claim *claim, int32_t tasks) {
+    if (!is_counted(ask, claim))
+        return 0;
+    const Amount amount = claim_amount(ask, claim);
+    Amount total = 0;
+    switch (claim->rule) {
+    case CLAIM_PER_TASK:
+        return __builtin_mul_overflow(amount, tasks, &total) ? INT64_MAX : total;
+    case CLAIM_PER_JOB:
+        return ask->first ? amount : 0;
+    case CLAIM_BY_TASKS:
+        return (Amount)(((Integral)amount * tasks + ask->chunk->min_tasks - 1) / ask->chunk->min_tasks);
+    case CLAIM_BY_GPUS:
+        return ask->gpu_mem;
+    default:
+        return amount;
+    }
+}
+
+static int32_t claims_room(const HostState *host, const Ask *ask, int32_t most) {
+    const Chunk *chunk = ask->chunk;
+    for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
+        const Amount free = host->free[claim->resource];
+        if (ask_claim(ask, claim, most) <= free || ask->scenario->cluster.resources[claim->resource].shared)
+            continue;
+        if (claim->rule == CLAIM_PER_TASK)
+            most = (int32_t)(free / claim_amount(ask, claim));
+        else if (claim->rule == CLAIM_BY_TASKS)
+            most = (int32_t)((Integral)free * chunk->min_tasks / claim_amount(ask, claim));
+        else
+            return 0;
+    }
+    return most;
+}
+
+/* ---- Cores, for affinity[] ---- */
+
+static bool binds_cores(const Ask *ask) {
+    return chunk_binds_cores(ask->chunk) && ask->demand->counting == COUNTING_ALL;
+}
+
+static int64_t cores_per_task(const HostType *type, const Chunk *chunk) {
+    return chunk->cores_per_task + (int64_t)chunk->sockets_per_task * type->cores_per_socket +
+           (chunk->threads_per_task + type->threads_per_core - 1) / type->threads_per_core;
+}
+
+/* Fills in the cores that the chunk could bind on each socket, and returns their sum. */
+static int64_t free_cores(const HostState *host, const Chunk *chunk, int32_t cores[MAX_SOCKETS]) {
+    int64_t sum = 0;
+    for (int32_t socket = 0; socket < host->type->sockets; socket++) {
+        const int32_t bound = host->bound_cores[socket];
+        cores[socket] =
+            chunk->sockets_per_task && bound ? 0 : MIN(host->type->cores_per_socket, UINT16_MAX) - bound;
+        sum += cores[socket];
+    }
+    return sum;
+}
+
+static void cores_choose(const HostState *host, Part *part) {
+    int32_t cores[MAX_SOCKETS];
+    free_cores(host, part->chunk, cores);
+    int64_t wanted = part->tasks * cores_per_task(host->type, part->chunk);
+    const uint32_t all = mask_first(host->type->sockets);
+    const uint32_t near = part->chunk->gpu.near_cores ? gpu_set_sockets(host->type, part->gpus) : 0;
+    MASK_EACH (socket, near ? near : all) {
+        part->cores[socket] = (uint16_t)MIN(wanted, cores[socket]);
+        wanted -= part->cores[socket];
+    }
+}
+
+/* ---- GPUs ---- */
+
+static int64_t gpus_wanted(const Ask *ask, int32_t tasks) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    if (need->use == USE_IDLE || (need->rule == CLAIM_PER_JOB && !ask->first))
+        return 0;
+    return need->rule == CLAIM_PER_TASK ? (int64_t)need->count * tasks : need->count;
+}
+
+static int32_t client_limit(const Ask *ask, const Gpu *gpu) {
+    const int32_t limit = ask->scenario->policy.mps_max_clients;
+    return limit ? limit : gpu_mps_clients(gpu);
+}
+
+static bool gpu_admits(const GpuLoad *load, const Gpu *gpu, const Ask *ask) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    return load->use == need->use && load->key == gpu_key(need, ask->demand) &&
+           (!use_rules[need->use].divisible || load->held + need->portion <= GPU_WHOLE) &&
+           (gpu->mem_mib == 0 || load->gmem_mib + need->gmem_mib <= gpu->mem_mib);
+}
+
+/* The GPUs that would take the job with so many MPS clients on each. */
+static uint32_t gpus_open(const HostState *host, const Ask *ask, uint32_t allowed, int32_t clients) {
+    const GpuLoad *loads = host_gpus(host);
+    uint32_t open = allowed & host->idle_gpus;
+    if (use_rules[ask->chunk->gpu.use].joinable)
+        MASK_EACH (gpu, allowed & ~open)
+            open |= (uint32_t)gpu_admits(&loads[gpu], &host->type->gpus[gpu], ask) << gpu;
+    if (clients)
+        MASK_EACH (gpu, open)
+            if (loads[gpu].clients + clients > client_limit(ask, &host->type->gpus[gpu]))
+                open &= ~(1U << gpu);
+    return open;
+}
+
+static uint32_t gpus_allowed(const HostState *host, const Ask *ask) {
+    return ask->chunk->gpu.allowed[host->type_id] & ~ask->own_gpus;
+}
+
+/* The best `count` of the open GPUs, or 0. */
+static uint32_t gpus_best(const HostState *host, const Ask *ask, uint32_t open, int32_t count,
+                          int32_t tasks) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    GpuQuestion question = {
+        host->type_id, open & host->idle_gpus, count, need->tile, need->linked, NULL, NULL, 0};
+    int32_t cores[MAX_SOCKETS], weights[MAX_HOST_GPUS];
+    if (need->near_cores && binds_cores(ask)) {
+        free_cores(host, ask->chunk, cores);
+        question.free_cores = cores;
+        question.cores = tasks * cores_per_task(host->type, ask->chunk);
+    }
+    const bool divisible = use_rules[need->use].divisible;
+    if (question.from == open || !(need->joiner || divisible)) {
+        const uint32_t idle = gpu_set_best(ask->gpu_sets, &question);
+        if (idle || question.from == open)
+            return idle;
+    }
+    MASK_EACH (gpu, open) {
+        const GpuLoad *load = &host_gpus(host)[gpu];
+        weights[gpu] = divisible ? -load->held : need->joiner ? -load->jobs : load->jobs;
+    }
+    question.from = open;
+    question.weights = weights;
+    return gpu_set_best(ask->gpu_sets, &question);
+}
+
+static bool gpus_fit(const HostState *host, const Ask *ask, int32_t tasks) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    const int32_t count = (int32_t)gpus_wanted(ask, tasks);
+    if (need->use == USE_MIG) {
+        Part part = {.chunk = ask->chunk};
+        return mig_place(&ask->scenario->cluster, host, gpus_allowed(host, ask), count, &part) == count;
+    }
+    const uint32_t open = gpus_open(host, ask, gpus_allowed(host, ask), gpu_clients(need, tasks, count));
+    if (mask_count(open) < count)
+        return false;
+    return !(need->tile || need->linked || need->near_cores) || gpus_best(host, ask, open, count, tasks);
+}
+
+/* A bound on the tasks that the host's GPUs can serve, so that the search down from it is short. */
+static int32_t gpus_bound(const HostState *host, const Ask *ask, int32_t most) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    if (need->rule == CLAIM_PER_TASK) {
+        const int32_t devices = host->type->gpu_count * (need->use == USE_MIG ? 8 : 1);
+        return (int64_t)need->count * most <= devices ? most : devices / need->count;
+    }
+    if (need->use != USE_MIG && mask_count(gpus_open(host, ask, gpus_allowed(host, ask), 0)) < need->count)
+        return 0;
+    if (need->mps == MPS_NONE)
+        return most;
+    int64_t clients = 0;
+    for (int32_t gpu = 0; gpu < host->type->gpu_count; gpu++)
+        clients = MAX(clients, client_limit(ask, &host->type->gpus[gpu]));
+    return (int32_t)MIN(most, clients * need->count);
+}
+
+static int32_t gpus_room(const HostState *host, const Ask *ask, int32_t least, int32_t most) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    const bool tasks_matter = need->rule == CLAIM_PER_TASK || need->mps != MPS_NONE || need->near_cores;
+    if (!tasks_matter)
+        return gpus_fit(host, ask, most) ? most : 0;
+    for (most = gpus_bound(host, ask, most); most >= least; most--)
+        if (gpus_fit(host, ask, most))
+            return most;
+    return 0;
+}
+
+/* ---- All together ---- */
+
+static bool host_is_willing(const HostState *host, const Ask *ask) {
+    if (ask->demand->counting != COUNTING_ALL)
+        return true;
+    if (!ask->own_host && (host->exclusive_jobs || (ask->demand->shape->exclusive && host->jobs)))
+        return false;
+    if (!ask->chunk->select)
+        return true;
+    const HostLoad load = host_load(host, &ask->scenario->cluster, ask->shared_free);
+    return select_holds(ask->chunk->select, &load);
+}
+
+int32_t host_room(const HostState *host, const Ask *ask, int32_t least, int32_t most) {
+    most = claims_room(host, ask, most);
+    if (most >= least && binds_cores(ask)) {
+        int32_t cores[MAX_SOCKETS];
+        const int64_t tasks = free_cores(host, ask->chunk, cores) / cores_per_task(host->type, ask->chunk);
+        most = (int32_t)MIN(most, tasks);
+    }
+    if (most >= least && gpus_wanted(ask, 1) > 0)
+        most = gpus_room(host, ask, least, most);
+    return most >= least && host_is_willing(host, ask) ? most : 0;
+}
+
+void part_measure(const HostState *host, const Ask *ask, int32_t tasks, Part *part) {
+    const Chunk *chunk = ask->chunk;
+    *part = (Part){.chunk = chunk, .host = host->host, .tasks = tasks, .first = ask->first};
+    part->cpu = ask_claim(ask, &chunk->claims[0], tasks);
+    for (const Claim *claim = chunk->claims + 1; claim < chunk->claims + chunk->claim_count; claim++)
+        if (claim->resource == RESOURCE_MEM)
+            part->mem = ask_claim(ask, claim, tasks);
+    part->gpu_amount = gpus_wanted(ask, tasks) * gpu_need_each(&chunk->gpu);
+}
+
+void part_choose(const HostState *host, const Ask *ask, Part *part) {
+    const GpuNeed *need = &ask->chunk->gpu;
+    const int32_t count = (int32_t)gpus_wanted(ask, part->tasks);
+    if (count && need->use == USE_MIG) {
+        part->gpu_amount = 0;
+        mig_place(&ask->scenario->cluster, host, gpus_allowed(host, ask), count, part);
+    } else if (count) {
+        const uint32_t open =
+            gpus_open(host, ask, gpus_allowed(host, ask), gpu_clients(need, part->tasks, count));
+        part->gpus = gpus_best(host, ask, open, count, part->tasks);
+    }
+    if (binds_cores(ask))
+        cores_choose(host, part);
+}
+
+int32_t part_joins(const HostState *host, const Part *part) {
+    int32_t joins = 0;
+    MASK_EACH (gpu, part->gpus & ~host->idle_gpus)
+        joins += host_gpus(host)[gpu].jobs;
+    return joins;
+}

@@ -1,0 +1,36 @@
+/* The one question that placement asks: how many tasks of this chunk fit on this host, and on which GPUs and
+ * cores? */
+#pragma once
+
+#include "core/alloc/gpu_set.h"
+#include "core/alloc/host_state.h"
+
+/* A chunk of a job, about to be offered some hosts. */
+typedef struct {
+    const Scenario *scenario;
+    GpuSets *gpu_sets;
+    const Amount *shared_free; /* for select[] */
+    const Demand *demand;
+    const Chunk *chunk;
+    bool first;        /* the host would be the chunk's first */
+    Amount gpu_mem;    /* the host's part of memory that is divided by GPUs */
+    bool own_host;     /* an earlier term of the job is on this host, */
+    uint32_t own_gpus; /* on these GPUs */
+} Ask;
+
+/* The most tasks from `least` to `most` that the host has room for; 0 if it has none. */
+int32_t host_room(const HostState *host, const Ask *ask, int32_t least, int32_t most);
+
+/* How much of a claim so many tasks take of a host. */
+Amount ask_claim(const Ask *ask, const Claim *claim, int32_t tasks);
+
+/* A part with its amounts, but no GPUs or cores chosen. */
+void part_measure(const HostState *host, const Ask *ask, int32_t tasks, Part *part);
+
+/* Chooses the GPUs and cores of a measured part that has room. */
+void part_choose(const HostState *host, const Ask *ask, Part *part);
+
+/* How many jobs are already on a part's GPUs, summed over them. */
+int32_t part_joins(const HostState *host, const Part *part);
+
+HostLoad host_load(const HostState *host, const Cluster *cluster, const Amount *shared_free);

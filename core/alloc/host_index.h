@@ -1,0 +1,48 @@
+/* Hosts filed under small numbers, such as their idle GPUs, in bitmaps that are quick to count and to walk.
+ */
+#pragma once
+
+#include "core/base/bitset.h"
+#include "core/base/vec.h"
+#include "core/model/shape.h"
+
+/* The hosts under one number: a bitset, followed by a bitset of its words that are not 0. */
+typedef struct {
+    uint32_t count;
+    uint64_t bits[];
+} HostMap;
+
+typedef struct {
+    HostMap **maps;   /* by number; NULL where there is no host */
+    uint64_t *filled; /* a bitset of the numbers that have hosts */
+    uint32_t size;    /* of `maps`; 0 if the index is not kept */
+    uint32_t words;   /* in a bitset of hosts */
+    VEC(HostMap *) spare;
+} HostIndex;
+
+void host_index_init(HostIndex *index, uint32_t size, uint32_t host_count);
+void host_index_clear(HostIndex *index);
+
+/* Each does nothing if it is so already. */
+void host_index_add(HostIndex *index, uint32_t number, HostId host);
+void host_index_remove(HostIndex *index, uint32_t number, HostId host);
+
+/* The least number with hosts that is `from` or more; index->size if there is none. */
+static inline uint32_t host_index_above(const HostIndex *index, uint32_t from) {
+    return bitset_next(index->filled, index->size, from);
+}
+
+/* The greatest number with hosts that is less than `end`; index->size if there is none. */
+uint32_t host_index_below(const HostIndex *index, uint32_t end);
+
+/* Whether at least `hosts` are filed under `least` or more. */
+bool host_index_has(const HostIndex *index, uint32_t least, uint32_t hosts);
+
+/* Which hosts a walk is after: those of `set` that are in neither of two bitsets. */
+typedef struct {
+    const HostSet *set;
+    const uint64_t *skip[2];
+} HostSieve;
+
+/* The first such host under a number that is `from` or later; NO_ID if there is none. */
+HostId host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, HostId from);

@@ -1,0 +1,129 @@
+#include "core/alloc/host_state.h"
+
+#include "core/alloc/mig.h"
+#include "core/base/bitset.h"
+
+#include <assert.h>
+#include <stdalign.h>
+
+Demand demand_of(const Model *model, JobId job) {
+    const JobClass *class = model_class(model, job);
+    Demand demand = {class->shape, model->jobs[job].mem_mib, class->mps_key, 0, job, COUNTING_ALL};
+    if (class->shape->least_gpus > 0) {
+        const int32_t util = model_source(model, job)->gpu_util;
+        const GpuNeed *need = &class->shape->alternatives[0].chunks[0].gpu;
+        const Amount usual = need->use == USE_FRACTION ? need->portion / GPU_MILLI : MILLI;
+        demand.util = util == NOT_GIVEN ? (int32_t)usual : util;
+    }
+    return demand;
+}
+
+size_t host_state_size(const Cluster *cluster) {
+    int32_t gpus = 0;
+    for (uint32_t type = 0; type < cluster->type_count; type++)
+        gpus = MAX(gpus, cluster->types[type].gpu_count);
+    const size_t size = sizeof(HostState) + cluster->resource_count * sizeof(Amount) + gpus * sizeof(GpuLoad);
+    return (size + alignof(HostState) - 1) / alignof(HostState) * alignof(HostState);
+}
+
+void host_state_init(HostState *host, const Cluster *cluster, HostId id) {
+    host->host = id;
+    host->type_id = cluster->hosts[id].type;
+    host->type = &cluster->types[host->type_id];
+    host->resource_count = cluster->resource_count;
+    host->idle_gpus = mask_first(host->type->gpu_count);
+    host->gpu_capacity = host->gpu_idle = (int32_t)(host->type->gpu_count * GPU_WHOLE);
+    for (uint32_t resource = 0; resource < cluster->resource_count; resource++)
+        host->free[resource] = cluster->hosts[id].capacity[resource];
+}
+
+static GpuLoad *gpus_to_change(HostState *host) {
+    return (GpuLoad *)(host->free + host->resource_count);
+}
+
+static int32_t gpu_busy(const GpuLoad *load) {
+    return MIN(load->held, load->util * (int32_t)GPU_MILLI);
+}
+
+/* What a job adds to a GPU that is idle. */
+static GpuLoad load_of(const Demand *demand, const Part *part) {
+    const GpuNeed *need = &part->chunk->gpu;
+    const int32_t width = mask_count(part->gpus);
+    return (GpuLoad){
+        .key = gpu_key(need, demand),
+        .held = (int32_t)(use_rules[need->use].divisible ? need->portion : GPU_WHOLE),
+        .gmem_mib = (int32_t)need->gmem_mib,
+        .jobs = 1,
+        .clients = gpu_clients(need, part->tasks, width),
+        .util = demand->util,
+        .use = (uint8_t)need->use,
+        .width = (uint8_t)width,
+        .exclusive_process = need->exclusive_process,
+    };
+}
+
+/* A job joins or leaves GPUs that others may be on too. */
+static void joinable_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
+                            int32_t sign) {
+    GpuLoad job = load_of(demand, part);
+    MASK_EACH (gpu, part->gpus) {
+        GpuLoad *load = &gpus_to_change(host)[gpu];
+        host->gpu_idle += load->held;
+        host->gpu_busy -= gpu_busy(load);
+        if (job.use == USE_MIG) {
+            job.slices = part->slices[gpu];
+            job.held = (int32_t)mig_held(cluster, host, gpu, part->chunk->gpu.mig_compute, job.slices);
+        }
+        if (load->jobs == 0) {
+            *load = job;
+        } else if (load->jobs + sign == 0) {
+            *load = (GpuLoad){0};
+        } else {
+            assert(load->use == job.use && load->key == job.key);
+            load->held += use_rules[job.use].divisible ? sign * job.held : 0;
+            load->gmem_mib += sign * job.gmem_mib;
+            load->jobs += sign;
+            load->clients += sign * job.clients;
+            load->util += sign * job.util;
+            load->slices ^= job.slices;
+        }
+        host->idle_gpus = (host->idle_gpus & ~(1U << gpu)) | (uint32_t)(load->jobs == 0) << gpu;
+        host->gpu_idle -= load->held;
+        host->gpu_busy += gpu_busy(load);
+    }
+}
+
+static void exclusive_change(HostState *host, const Demand *demand, const Part *part, int32_t sign) {
+    assert((host->idle_gpus & part->gpus) == (sign > 0 ? part->gpus : 0));
+    const GpuLoad job = load_of(demand, part), left = sign > 0 ? job : (GpuLoad){0};
+    MASK_EACH (gpu, part->gpus)
+        gpus_to_change(host)[gpu] = left;
+    host->idle_gpus ^= part->gpus;
+    host->gpu_idle -= sign * job.width * job.held;
+    host->gpu_busy += sign * job.width * gpu_busy(&job);
+}
+
+static void host_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
+                        int32_t sign) {
+    const Chunk *chunk = part->chunk;
+    host->jobs += sign;
+    host->exclusive_jobs += sign * demand->shape->exclusive;
+    for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
+        if (!cluster->resources[claim->resource].shared)
+            host->free[claim->resource] -= sign * part_claim(part, claim);
+    if (chunk_binds_cores(chunk))
+        for (int32_t socket = 0; socket < host->type->sockets; socket++)
+            host->bound_cores[socket] = (uint16_t)(host->bound_cores[socket] + sign * part->cores[socket]);
+    if (part->gpus && use_rules[chunk->gpu.use].joinable)
+        joinable_change(host, cluster, demand, part, sign);
+    else if (part->gpus)
+        exclusive_change(host, demand, part, sign);
+}
+
+void host_state_apply(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part) {
+    host_change(host, cluster, demand, part, 1);
+}
+
+void host_state_release(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part) {
+    host_change(host, cluster, demand, part, -1);
+}

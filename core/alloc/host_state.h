@@ -1,0 +1,79 @@
+/* What is held on one host. It is one flat block, so that "what if" can copy it. */
+#pragma once
+
+#include "core/model/model.h"
+#include "core/model/placement.h"
+
+/* Which resources a question counts. Anything but the first is only for saying why a job does not fit. */
+typedef enum {
+    COUNTING_ALL,
+    COUNTING_SLOTS, /* slots and GPUs */
+    COUNTING_GPUS,
+} Counting;
+
+/* All that the allocator knows of a job. */
+typedef struct {
+    const Shape *shape;
+    Amount mem; /* what OWN_MEM stands for */
+    uint32_t mps_key;
+    int32_t util; /* thousandths */
+    JobId job;
+    Counting counting;
+} Demand;
+
+Demand demand_of(const Model *model, JobId job);
+
+typedef struct {
+    const HostType *type;
+    HostId host;
+    uint32_t type_id, resource_count;
+    uint32_t idle_gpus;                       /* a mask */
+    int32_t gpu_capacity, gpu_idle, gpu_busy; /* in GPU_WHOLEths */
+    int32_t jobs, exclusive_jobs;
+    uint16_t bound_cores[MAX_SOCKETS];
+    Amount free[]; /* by resource; a GpuLoad for each GPU follows */
+} HostState;
+
+/* What a kind of use means for a GPU that is put to it. */
+typedef struct {
+    bool joinable;  /* others of the same use and key may join */
+    bool divisible; /* each job holds a part of it, and they do not slow each other */
+} UseRule;
+
+static const UseRule use_rules[USE_KINDS] = {
+    [USE_EXCLUSIVE] = {.joinable = false},
+    [USE_MPS] = {.joinable = true},
+    [USE_SHARED] = {.joinable = true},
+    [USE_FRACTION] = {.joinable = true, .divisible = true},
+    [USE_MIG] = {.joinable = true, .divisible = true},
+    [USE_VGPU] = {.joinable = true, .divisible = true},
+};
+
+/* Whether jobs of this use take turns on whole GPUs. */
+static inline bool use_takes_turns(GpuUse use) {
+    return use_rules[use].joinable && !use_rules[use].divisible;
+}
+
+/* What a job must have in common with those on a GPU, beside the use, to join them. */
+static inline uint32_t gpu_key(const GpuNeed *need, const Demand *demand) {
+    return need->use == USE_MPS ? demand->mps_key : (uint32_t)need->vgpus;
+}
+
+/* How many MPS clients so many tasks are on each of so many GPUs. */
+static inline int32_t gpu_clients(const GpuNeed *need, int32_t tasks, int32_t gpus) {
+    return need->mps == MPS_NONE ? 0 : (tasks + gpus - 1) / gpus;
+}
+
+static inline const GpuLoad *host_gpus(const HostState *host) {
+    return (const GpuLoad *)(host->free + host->resource_count);
+}
+
+/* The size of every HostState of a cluster. */
+size_t host_state_size(const Cluster *cluster);
+
+/* Makes zeroed memory of that size into an idle host. */
+void host_state_init(HostState *host, const Cluster *cluster, HostId id);
+
+/* Each is the other's inverse. Resources that the cluster shares are not theirs to count. */
+void host_state_apply(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part);
+void host_state_release(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part);

@@ -1,0 +1,235 @@
+#include "core/alloc/host_walk.h"
+
+#include <stdlib.h>
+
+const Ladder *chunk_ladder(const ClusterState *state, const Demand *demand, const Chunk *chunk, int32_t tasks,
+                           bool first, uint32_t *level) {
+    const GpuNeed *need = &chunk->gpu;
+    const Ladder *ladder = need->use == USE_IDLE ? &state->by_cpu : &state->by_gpus;
+    if (!ladder->level)
+        return NULL;
+    Amount amount = 0;
+    if (need->use == USE_IDLE)
+        amount = ask_claim(&(Ask){.demand = demand, .chunk = chunk}, &chunk->claims[0], tasks);
+    else if (need->rule != CLAIM_PER_JOB || first)
+        amount = gpu_need_each(need) *
+                 MIN(need->count * (need->rule == CLAIM_PER_TASK ? (Amount)tasks : 1), MAX_SLOTS);
+    *level = (uint32_t)MIN(amount / ladder->unit, ladder->index.size);
+    return ladder;
+}
+
+/* ---- Ranking ---- */
+
+HostRank host_rank(Search *search, const HostState *host, Part *part) {
+    const Chunk *chunk = part->chunk;
+    const Placer *placer = search->placer;
+    const Scenario *scenario = placer->model->scenario;
+    HostRank rank = {.host = host->host};
+    const bool turns = use_takes_turns(chunk->gpu.use);
+    if (turns || placer->scorer)
+        rank.keys[RANK_POLICY] = (double)-search_choose(search, host, part);
+    if (turns)
+        rank.keys[RANK_JOINS] = chunk->gpu.joiner ? -part_joins(host, part) : part_joins(host, part);
+    if (chunk->preference)
+        rank.keys[RANK_PREFERENCE] = -chunk->preference[host->host];
+    if (chunk->order) {
+        const HostLoad load = host_load(host, &scenario->cluster, search->state->shared_free);
+        host_order_keys(chunk->order, &load, &rank.keys[RANK_ORDER]);
+    }
+    const double idle = chunk->gpu.use == USE_IDLE ? (double)host->free[RESOURCE_CPU] : host->gpu_idle;
+    if (scenario->policy.placement == PLACE_PACK || scenario->policy.placement == PLACE_SPREAD)
+        rank.keys[RANK_POLICY] = scenario->policy.placement == PLACE_PACK ? idle : -idle;
+    rank.keys[RANK_TIE] = placer->ranks ? placer->ranks[host->host] : host->host;
+    return rank;
+}
+
+bool host_rank_before(const HostRank *a, const HostRank *b) {
+    int key = 0;
+    while (key < RANK_KEYS - 1 && a->keys[key] == b->keys[key])
+        key++;
+    return a->keys[key] < b->keys[key];
+}
+
+static int rank_compare(const void *a, const void *b) {
+    return host_rank_before(b, a) - host_rank_before(a, b);
+}
+
+/* False if the host has no room. */
+static bool walk_rank(const HostWalk *walk, HostId id, HostRank *rank) {
+    const HostState *host = search_host(walk->search, id);
+    const int32_t tasks = host_room(host, &walk->search->ask, walk->least, walk->most);
+    if (!tasks)
+        return false;
+    Part part;
+    part_measure(host, &walk->search->ask, tasks, &part);
+    *rank = host_rank(walk->search, host, &part);
+    return true;
+}
+
+/* ---- The stages ---- */
+
+static void stage_enter(HostWalk *walk, const Stage *stage) {
+    walk->stage = stage;
+    walk->from = walk->given = 0;
+    if (*stage == STAGE_LADDER) {
+        const HostIndex *index = &walk->ladder->index;
+        walk->level = walk->direction == PLACE_SPREAD ? host_index_below(index, index->size)
+                                                      : host_index_above(index, walk->least_level);
+    }
+}
+
+static HostId index_next(HostWalk *walk, const HostIndex *index, uint32_t number) {
+    const HostId host = host_index_next(index, number, &walk->sieve, walk->from);
+    walk->from = host + 1; /* 0 after NO_ID, ready for the next level */
+    return host;
+}
+
+static HostId ladder_next(HostWalk *walk) {
+    const HostIndex *index = &walk->ladder->index;
+    if (walk->direction == PLACE_FIRST_FIT) {
+        HostId first = NO_ID;
+        for (uint32_t level = walk->level; level < index->size; level = host_index_above(index, level + 1)) {
+            const HostId host = host_index_next(index, level, &walk->sieve, walk->from);
+            first = MIN(first, host);
+        }
+        walk->from = first + 1;
+        return first;
+    }
+    while (walk->level < index->size && walk->level >= walk->least_level) {
+        const HostId host = index_next(walk, index, walk->level);
+        if (host != NO_ID)
+            return host;
+        walk->level = walk->direction == PLACE_SPREAD ? host_index_below(index, walk->level)
+                                                      : host_index_above(index, walk->level + 1);
+    }
+    return NO_ID;
+}
+
+static uint32_t walk_key(const HostWalk *walk) {
+    return gpu_key(&walk->search->ask.chunk->gpu, walk->search->ask.demand);
+}
+
+/* Those that the ladder gives are left out, unless it gives only hosts where the job joins nobody. */
+static HostId joinable_next(HostWalk *walk) {
+    const ClusterState *state = walk->search->state;
+    for (;;) {
+        const HostId host = index_next(walk, &state->joinable, walk_key(walk));
+        if (host == NO_ID || (cluster_state_is_up(state, host) &&
+                              (walk->rest_only || walk->ladder->level[host] < walk->least_level)))
+            return host;
+    }
+}
+
+static bool sieve_has(const HostSieve *sieve, HostId host) {
+    return bitset_has(sieve->set->bits, host) && !bitset_has(sieve->skip[0], host) &&
+           !bitset_has(sieve->skip[1], host);
+}
+
+static const Stage everywhere[] = {STAGE_UP, STAGE_DONE}, idle_room[] = {STAGE_LADDER, STAGE_DONE},
+                   any_room[] = {STAGE_LADDER, STAGE_JOINABLE, STAGE_DONE},
+                   busy_room[] = {STAGE_JOINABLE, STAGE_DONE}, all_ranked[] = {STAGE_RANKED, STAGE_DONE},
+                   idle_first[] = {STAGE_LADDER, STAGE_RANKED, STAGE_DONE},
+                   busy_first[] = {STAGE_RANKED, STAGE_LADDER, STAGE_DONE};
+
+/* The stages that give every candidate once, in no order. */
+static const Stage *unordered_stages(const HostWalk *walk) {
+    if (walk->rest_only)
+        return busy_room;
+    return !walk->ladder                                       ? everywhere
+           : use_takes_turns(walk->search->ask.chunk->gpu.use) ? any_room
+                                                               : idle_room;
+}
+
+static void ranked_add(const HostWalk *walk, HostId host) {
+    HostRank rank;
+    if (walk_rank(walk, host, &rank) && (!walk->rest_only || rank.keys[RANK_JOINS] != 0))
+        *vec_add(&walk->search->scratch->ranked) = rank;
+}
+
+static void ranked_gather(const HostWalk *walk) {
+    const Search *search = walk->search;
+    search->scratch->ranked.count = 0;
+    if (search->filter->only) {
+        VEC_EACH (host, search->filter->only)
+            if (sieve_has(&walk->sieve, *host) && cluster_state_is_up(search->state, *host))
+                ranked_add(walk, *host);
+        return;
+    }
+    HostWalk all = *walk;
+    all.direction = PLACE_PACK;
+    stage_enter(&all, unordered_stages(walk));
+    for (HostId host; (host = host_walk_next(&all)) != NO_ID;)
+        ranked_add(walk, host);
+}
+
+/* Most jobs take the first host, so the rest are sorted only when a second is wanted. */
+static HostId ranked_next(HostWalk *walk) {
+    if (walk->given == 0)
+        ranked_gather(walk);
+    HostRank *ranked = walk->search->scratch->ranked.items;
+    const uint32_t count = walk->search->scratch->ranked.count;
+    if (walk->given >= count)
+        return NO_ID;
+    if (walk->given == 0) {
+        HostRank *best = ranked;
+        for (HostRank *rank = ranked + 1; rank < ranked + count; rank++)
+            best = host_rank_before(rank, best) ? rank : best;
+        const HostRank first = *best;
+        *best = ranked[0];
+        ranked[0] = first;
+    } else if (walk->given == 1) {
+        qsort(ranked + 1, count - 1, sizeof *ranked, rank_compare);
+    }
+    return ranked[walk->given++].host;
+}
+
+static HostId stage_next(HostWalk *walk) {
+    switch (*walk->stage) {
+    case STAGE_LADDER:
+        for (;;) {
+            const HostId host = ladder_next(walk);
+            HostRank rank;
+            if (host == NO_ID || !walk->rest_only ||
+                (walk_rank(walk, host, &rank) && rank.keys[RANK_JOINS] == 0))
+                return host;
+        }
+    case STAGE_JOINABLE:
+        return joinable_next(walk);
+    case STAGE_UP:
+        return index_next(walk, &walk->search->state->up, 0);
+    default:
+        return ranked_next(walk);
+    }
+}
+
+HostId host_walk_next(HostWalk *walk) {
+    for (; *walk->stage != STAGE_DONE; stage_enter(walk, walk->stage + 1)) {
+        const HostId host = stage_next(walk);
+        if (host != NO_ID)
+            return host;
+    }
+    return NO_ID;
+}
+
+void host_walk_begin(HostWalk *walk, Search *search, int32_t least, int32_t most) {
+    const Chunk *chunk = search->ask.chunk;
+    const uint64_t *taken = search->scratch->taken, *avoid = search->filter->avoid;
+    *walk = (HostWalk){.search = search, .least = least, .most = most};
+    walk->sieve = (HostSieve){chunk->hosts, {taken, avoid ? avoid : taken}};
+    walk->ladder =
+        chunk_ladder(search->state, search->ask.demand, chunk, least, search->ask.first, &walk->least_level);
+    walk->direction = search->ordered ? search->ask.scenario->policy.placement : PLACE_SPREAD;
+    const Stage *stages = idle_room;
+    if (search->filter->only) {
+        stages = all_ranked;
+    } else if (!search->ordered || chunk->hosts->end - chunk->hosts->first == 1) {
+        walk->direction = PLACE_SPREAD;
+        stages = unordered_stages(walk);
+    } else if (!walk->ladder || search->placer->scorer || chunk->preference || chunk->order) {
+        stages = all_ranked;
+    } else if (use_takes_turns(chunk->gpu.use)) {
+        walk->rest_only = true;
+        stages = chunk->gpu.joiner ? busy_first : idle_first;
+    }
+    stage_enter(walk, stages);
+}

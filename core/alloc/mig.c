@@ -1,0 +1,63 @@
+#include "core/alloc/mig.h"
+
+#include "core/base/bitset.h"
+
+/* The memory slices of the first legal position that keeps clear of `taken`; 0 if there is none. */
+static uint8_t first_position(const Pool *pool, const Gpu *gpu, int32_t compute, uint8_t taken) {
+    if (pool->mig == MIG_STATIC) {
+        for (uint32_t i = 0; i < pool->mig_instance_count; i++)
+            if (pool->mig_instances[i].compute == compute && !(pool->mig_instances[i].slices & taken))
+                return pool->mig_instances[i].slices;
+        return 0;
+    }
+    const MigProfile *profile = gpu_mig_by_size(gpu, compute);
+    MASK_EACH (start, profile ? profile->starts : 0)
+        if (!(mask_first(profile->width) << start & taken))
+            return (uint8_t)(mask_first(profile->width) << start);
+    return 0;
+}
+
+static const Pool *pool_of(const Cluster *cluster, const HostState *host) {
+    return &cluster->pools[cluster->hosts[host->host].pool];
+}
+
+static Amount instance_amount(const Gpu *gpu, int32_t compute) {
+    return GPU_WHOLE * compute / gpu->mig->compute;
+}
+
+Amount mig_held(const Cluster *cluster, const HostState *host, uint32_t gpu, int32_t compute,
+                uint8_t slices) {
+    const Gpu *device = &host->type->gpus[gpu];
+    Amount held = 0;
+    for (; slices; slices ^= first_position(pool_of(cluster, host), device, compute, (uint8_t)~slices))
+        held += instance_amount(device, compute);
+    return held;
+}
+
+int32_t mig_place(const Cluster *cluster, const HostState *host, uint32_t allowed, int32_t count,
+                  Part *part) {
+    const Pool *pool = pool_of(cluster, host);
+    const GpuLoad *loads = host_gpus(host);
+    const int32_t compute = part->chunk->gpu.mig_compute;
+    int32_t placed = 0;
+    /* An instance only makes the fullest GPU fuller, so each GPU is filled before the next is begun. */
+    while (allowed && placed < count) {
+        uint32_t fullest = (uint32_t)__builtin_ctz(allowed);
+        MASK_EACH (gpu, allowed)
+            fullest = loads[gpu].held > loads[fullest].held ? gpu : fullest;
+        allowed &= ~(1U << fullest);
+        const Gpu *device = &host->type->gpus[fullest];
+        if (!device->mig || (loads[fullest].use != USE_IDLE && loads[fullest].use != USE_MIG))
+            continue;
+        for (; placed < count; placed++) {
+            const uint8_t slices =
+                first_position(pool, device, compute, loads[fullest].slices | part->slices[fullest]);
+            if (!slices)
+                break;
+            part->slices[fullest] |= slices;
+            part->gpus |= 1U << fullest;
+            part->gpu_amount += instance_amount(device, compute);
+        }
+    }
+    return placed;
+}

@@ -1,0 +1,222 @@
+/* Deals one chunk's tasks over hosts, as its span says. */
+#include "core/alloc/host_walk.h"
+
+const HostState *search_host(Search *search, HostId host) {
+    search->ask.own_host = false;
+    search->ask.own_gpus = 0;
+    for (const Part *part = search->parts->items;
+         search->applied && part < search->parts->items + search->applied; part++)
+        if (part->host == host) {
+            search->ask.own_host = true;
+            search->ask.own_gpus |= part->gpus;
+        }
+    return cluster_state_host(search->state, host);
+}
+
+int64_t search_choose(Search *search, const HostState *host, Part *part) {
+    const Ask *ask = &search->ask;
+    part_choose(host, ask, part);
+    if (!search->placer->scorer)
+        return 0;
+    const uint32_t allowed = part->gpus ? ask->chunk->gpu.allowed[host->type_id] & ~ask->own_gpus : 0;
+    return scorer_score(search->placer->scorer, host, ask->demand, allowed, part);
+}
+
+static bool shared_stock_allows(const Search *search, const Part *part) {
+    const Chunk *chunk = part->chunk;
+    for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
+        if (!search->ask.scenario->cluster.resources[claim->resource].shared)
+            continue;
+        Amount left = search->state->shared_free[claim->resource];
+        for (uint32_t i = search->applied; i < search->parts->count; i++)
+            left -= part_holds(&search->parts->items[i], claim->resource);
+        if (ask_claim(&search->ask, claim, part->tasks) > MAX(left, 0))
+            return false;
+    }
+    return true;
+}
+
+static bool is_allowed(const Search *search, const HostState *host, int32_t tasks) {
+    const Filter *filter = search->filter;
+    Part part;
+    part_measure(host, &search->ask, tasks, &part);
+    return shared_stock_allows(search, &part) &&
+           (!filter->allows || filter->allows(filter->context, search->parts, &part));
+}
+
+/* The most tasks that the host has room for and the job is allowed; 0 if that is fewer than `least`. */
+static int32_t search_room(Search *search, const HostState *host, int32_t least, int32_t most) {
+    most = host_room(host, &search->ask, least, most);
+    const bool limited =
+        search->filter->allows || placer_traits(search->placer, search->ask.demand->shape)->claims_shared;
+    if (!most || !limited || is_allowed(search, host, most))
+        return most;
+    int32_t allowed = least - 1;
+    for (int32_t refused = most; refused - allowed > 1;) {
+        const int32_t middle = allowed + (refused - allowed) / 2;
+        *(is_allowed(search, host, middle) ? &allowed : &refused) = middle;
+    }
+    return allowed < least ? 0 : host_room(host, &search->ask, least, allowed);
+}
+
+/* The first host takes what is claimed per job, and the first few an extra MiB: then what is asked of the
+ * next changes, and a host that was passed over may do. Returns whether it changed. */
+static bool ask_advance(Search *search) {
+    const Chunk *chunk = search->ask.chunk;
+    bool changed = search->ask.first && chunk->gpu.use != USE_IDLE && chunk->gpu.rule == CLAIM_PER_JOB;
+    for (uint32_t i = 0; search->ask.first && i < chunk->claim_count; i++)
+        changed |= chunk->claims[i].rule == CLAIM_PER_JOB;
+    search->ask.first = false;
+    if (search->mem_over > 0 && --search->mem_over == 0) {
+        search->ask.gpu_mem--;
+        changed = true;
+    }
+    return changed;
+}
+
+/* Adds a part on a host that has room for it, unless the filter passes over the host. */
+static bool search_take(Search *search, const HostState *host, int32_t tasks) {
+    const Filter *filter = search->filter;
+    vec_reserve(search->parts, search->parts->count + 1);
+    Part *part = &search->parts->items[search->parts->count];
+    part_measure(host, &search->ask, tasks, part);
+    if (search->ordered)
+        search_choose(search, host, part);
+    if (filter->take && !filter->take(filter->context, part))
+        return false;
+    search->parts->count++;
+    bitset_add(search->scratch->taken, host->host);
+    return true;
+}
+
+void search_undo(Search *search, uint32_t count) {
+    while (search->parts->count > count) {
+        const Part *part = &search->parts->items[--search->parts->count];
+        bitset_remove(search->scratch->taken, part->host);
+        if (search->filter->undo)
+            search->filter->undo(search->filter->context, part);
+    }
+}
+
+/* Gives hosts, in order, as many tasks as they can hold until `wanted` are placed: at most `most` each, and a
+ * multiple of `step` unless that finishes the chunk. Returns how many were placed. */
+static int32_t deal(Search *search, int32_t wanted, int32_t step, int32_t most) {
+    int32_t placed = 0;
+    HostWalk walk;
+    const int32_t smallest = wanted % step ? wanted % step : step;
+    host_walk_begin(&walk, search, smallest, most);
+    for (HostId id; placed < wanted && (id = host_walk_next(&walk)) != NO_ID;) {
+        const HostState *host = search_host(search, id);
+        const int32_t left = wanted - placed, least = MIN(step, left);
+        int32_t tasks = search_room(search, host, least, MIN(most, left));
+        while (tasks != left && step > 1 && tasks % step)
+            tasks = search_room(search, host, least, tasks - tasks % step);
+        if (!tasks || !search_take(search, host, tasks))
+            continue;
+        placed += tasks;
+        if (ask_advance(search) && placed < wanted)
+            host_walk_begin(&walk, search, smallest, most);
+    }
+    return placed;
+}
+
+/* One host: the first that can hold `most`, or else the first of those that can hold the most. Returns its
+ * tasks. */
+static int32_t deal_one(Search *search, int32_t least, int32_t most) {
+    while (most >= least) {
+        if (deal(search, most, most, most))
+            return most;
+        int32_t best = 0;
+        HostWalk walk;
+        if (most > least) {
+            host_walk_begin(&walk, search, least, most - 1);
+            for (HostId id; (id = host_walk_next(&walk)) != NO_ID;) {
+                const int32_t tasks = search_room(search, search_host(search, id), least, most - 1);
+                best = MAX(best, tasks);
+            }
+        }
+        most = best;
+    }
+    return 0;
+}
+
+static int32_t deal_tiles(Search *search) {
+    const Chunk *chunk = search->ask.chunk;
+    const int32_t size = chunk->span_size, tiled = chunk->max_tasks - chunk->max_tasks % size;
+    const int32_t placed = tiled ? deal(search, tiled, size, size) : 0;
+    return placed +
+           deal_one(search, MAX(1, chunk->min_tasks - placed), MIN(size - 1, chunk->max_tasks - placed));
+}
+
+typedef struct {
+    HostId host;
+    int32_t room, tasks;
+} Stripe;
+
+typedef VEC(Stripe) Stripes;
+
+/* Deals tasks in turn to the hosts that have room and are not refused. Returns how many. */
+static int32_t stripes_share(Stripes *stripes, int32_t wanted) {
+    int32_t placed = 0;
+    VEC_EACH (stripe, stripes)
+        stripe->tasks = 0;
+    for (int32_t before = -1; placed > before && placed < wanted;) {
+        before = placed;
+        VEC_EACH (stripe, stripes)
+            if (placed < wanted && stripe->tasks < stripe->room)
+                stripe->tasks++, placed++;
+    }
+    return placed;
+}
+
+/* A host's share is known only once every host has been seen, so one that is then refused starts the dealing
+ * again. */
+static int32_t deal_stripes(Search *search) {
+    const Chunk *chunk = search->ask.chunk;
+    const int32_t most = chunk->span_size > 0 ? MIN(chunk->span_size, chunk->max_tasks) : chunk->max_tasks;
+    Stripes stripes = {0};
+    HostWalk walk;
+    search->ask.first = false;
+    host_walk_begin(&walk, search, 1, most);
+    for (HostId id; (id = host_walk_next(&walk)) != NO_ID;)
+        *vec_add(&stripes) = (Stripe){id, search_room(search, search_host(search, id), 1, most), 0};
+    int32_t placed = 0;
+    for (bool refused = true; refused;) {
+        refused = false;
+        search_undo(search, search->chunk_start);
+        placed = stripes_share(&stripes, chunk->max_tasks);
+        for (uint32_t i = 0; i < stripes.count && !refused && placed >= chunk->min_tasks; i++) {
+            Stripe *stripe = &stripes.items[i];
+            const HostState *host = search_host(search, stripe->host);
+            search->ask.first = search->parts->count == search->chunk_start;
+            refused = stripe->tasks && !(search_room(search, host, stripe->tasks, stripe->tasks) &&
+                                         search_take(search, host, stripe->tasks));
+            stripe->room = refused ? 0 : stripe->room;
+        }
+    }
+    g_free(stripes.items);
+    return placed;
+}
+
+static int32_t deal_chunk(Search *search) {
+    const Chunk *chunk = search->ask.chunk;
+    const int32_t most = chunk->max_tasks;
+    switch (chunk->span) {
+    case SPAN_ONE:
+        return deal_one(search, chunk->min_tasks, most);
+    case SPAN_TILE:
+        return deal_tiles(search);
+    case SPAN_BLOCK:
+        return deal(search, most, chunk->span_size, most);
+    case SPAN_STRIPE:
+        return deal_stripes(search);
+    default:
+        return deal(search, most, most, most) ? most : deal(search, most, 1, most);
+    }
+}
+
+bool search_place_chunk(Search *search) {
+    search->ask.first = true;
+    search->chunk_start = search->parts->count;
+    return deal_chunk(search) >= search->ask.chunk->min_tasks;
+}
