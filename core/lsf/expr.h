@@ -27,6 +27,7 @@ typedef enum {
 typedef struct Expr {
     ExprKind kind;
     const struct Expr *left, *right;
+    int terms;        /* how many leaves it has */
     const char *text; /* of a leaf */
     double number;    /* a size with a unit is in units of `mem_unit_kib` */
 } Expr;

@@ -6,10 +6,6 @@
 #include <stddef.h>
 #include <string.h>
 
-enum {
-    MAX_GPU_COUNT = 1000000
-};
-
 /* A reader may cut up its value. It returns false if that is not one of the option's. */
 typedef struct {
     const char *name;
@@ -184,18 +180,21 @@ static void mig_print(const GpuReq *req, GString *text) {
 static const Option options[GPU_OPTIONS] = {
     [GPU_NUM] = {"num", "a count from 1, with /task or /host if any", num_read, num_print, FIELD(num)},
     [GPU_MODE] = {"mode", "shared or exclusive_process", mode_read, mode_print, FIELD(exclusive_process)},
-    [GPU_MPS] = {"mps", "no, or else yes, per_socket or per_gpu with ,share and ,nocvd if any", mps_read, mps_print, FIELD(mps)},
+    [GPU_MPS] = {"mps", "no, or else yes, per_socket or per_gpu with ,share and ,nocvd if any", mps_read,
+                 mps_print, FIELD(mps)},
     [GPU_J_EXCLUSIVE] = {"j_exclusive", "yes or no", NULL, NULL, FIELD(j_exclusive)},
     [GPU_AFF] = {"aff", "yes or no", NULL, NULL, FIELD(aff)},
     [GPU_BLOCK] = {"block", "yes or no", NULL, NULL, FIELD(block)},
     [GPU_GPACK] = {"gpack", "yes or no", NULL, NULL, FIELD(gpack)},
     [GPU_GVENDOR] = {"gvendor", "nvidia or amd", gvendor_read, gvendor_print, FIELD(gvendor)},
-    [GPU_GMODEL] = {"gmodel", "a model's name, with a size such as -80G if any", gmodel_read, gmodel_print, FIELD(gmodel)},
+    [GPU_GMODEL] = {"gmodel", "a model's name, with a size such as -80G if any", gmodel_read, gmodel_print,
+                    FIELD(gmodel)},
     [GPU_GTILE] = {"gtile", "a count of GPUs on a socket, or '!'", gtile_read, gtile_print, FIELD(gtile)},
     [GPU_GMEM] = {"gmem", "a size such as 8G", gmem_read, gmem_print, FIELD(gmem_mib)},
     [GPU_GLINK] = {"glink", "yes", glink_read, NULL, FIELD(glink)},
     [GPU_NVLINK] = {"nvlink", "yes", nvlink_read, NULL, FIELD(nvlink)},
-    [GPU_MIG] = {"mig", "1, 2, 3, 4 or 7, with a compute instance that fits it, as in 3/2, if any", mig_read, mig_print, FIELD(mig)},
+    [GPU_MIG] = {"mig", "1, 2, 3, 4 or 7, with a compute instance that fits it, as in 3/2, if any", mig_read,
+                 mig_print, FIELD(mig)},
 };
 
 const char *gpu_option_name(GpuOption option) {
@@ -213,11 +212,13 @@ bool gpu_req_set(GpuReq *req, GpuOption id, const char *value, Dialect dialect, 
     if (!option->read)
         *((bool *)req + option->offset) = is(value, "yes");
     if (option->read ? !option->read(copy, dialect.mem_unit_kib, req) : !is(value, "yes") && !is(value, "no"))
-        return fail(error, STATUS_BAD_INPUT, "%s=%.60s: %s must be %s", option->name, value, option->name, option->values);
+        return fail(error, STATUS_BAD_INPUT, "%s=%.60s: %s must be %s", option->name, value, option->name,
+                    option->values);
     const bool basic = id == GPU_MPS ? req->mps.scope <= MPS_PER_HOST && !req->mps.shared && !req->mps.nocvd
                                      : id <= GPU_J_EXCLUSIVE;
     if (!basic && dialect.syntax != SYNTAX_EXTEND)
-        return fail(error, STATUS_BAD_INPUT, "%s=%.60s needs LSB_GPU_NEW_SYNTAX=extend (gpu_syntax)", option->name, value);
+        return fail(error, STATUS_BAD_INPUT, "%s=%.60s needs LSB_GPU_NEW_SYNTAX=extend (gpu_syntax)",
+                    option->name, value);
     req->from[id] = dialect.level;
     return true;
 }
@@ -234,7 +235,8 @@ static bool item_read(char *item, Dialect dialect, GpuReq *req, GError **error) 
     }
     for (GpuOption id = 0; id < GPU_OPTIONS; id++)
         suggestion_offer(&suggestion, options[id].name);
-    return fail(error, STATUS_BAD_INPUT, "%.60s is no GPU option; did you mean %s?", item, suggestion.nearest);
+    return fail(error, STATUS_BAD_INPUT, "%.60s is no GPU option; did you mean %s?", item,
+                suggestion.nearest);
 }
 
 /* What LSF refuses together, within one string or once the levels are merged. */
@@ -244,7 +246,8 @@ static bool combination_check(const GpuReq *req, GError **error) {
         clash = "glink cannot be used with nvlink";
     else if (req->mig.gi && req->mps.shared)
         clash = "mig cannot be used with a shared mps daemon";
-    else if (req->gvendor == VENDOR_AMD && (req->mps.scope != MPS_NONE || req->exclusive_process || req->mig.gi))
+    else if (req->gvendor == VENDOR_AMD &&
+             (req->mps.scope != MPS_NONE || req->exclusive_process || req->mig.gi))
         clash = "gvendor=amd cannot be used with mps, mode=exclusive_process or mig";
     return !clash || fail(error, STATUS_BAD_INPUT, "%s", clash);
 }
@@ -252,7 +255,8 @@ static bool combination_check(const GpuReq *req, GError **error) {
 bool gpu_req_parse(const char *text, Dialect dialect, GpuReq *req, GError **error) {
     *req = (GpuReq){0};
     if (dialect.syntax == SYNTAX_N)
-        return fail(error, STATUS_BAD_INPUT, "a GPU requirement needs LSB_GPU_NEW_SYNTAX=Y or extend (gpu_syntax)");
+        return fail(error, STATUS_BAD_INPUT,
+                    "a GPU requirement needs LSB_GPU_NEW_SYNTAX=Y or extend (gpu_syntax)");
     g_autofree char *copy = g_strstrip(g_strdup(text));
     if (is(copy, "-"))
         return true;
@@ -279,7 +283,8 @@ bool gpu_req_is_empty(const GpuReq *req) {
 void gpu_req_overlay(GpuReq *req, const GpuReq *other) {
     for (GpuOption id = 0; id < GPU_OPTIONS; id++)
         if (other->from[id] != LEVEL_NONE && other->from[id] >= req->from[id]) {
-            memcpy((char *)req + options[id].offset, (const char *)other + options[id].offset, options[id].size);
+            memcpy((char *)req + options[id].offset, (const char *)other + options[id].offset,
+                   options[id].size);
             req->from[id] = other->from[id];
         }
 }
@@ -293,7 +298,8 @@ static void implications_apply(GpuReq *req) {
         req->aff = false;
         req->from[GPU_AFF] = LEVEL_IMPLIED;
     }
-    if (req->gvendor == VENDOR_AMD && req->mps.scope != MPS_NONE && req->from[GPU_MPS] < req->from[GPU_GVENDOR]) {
+    if (req->gvendor == VENDOR_AMD && req->mps.scope != MPS_NONE &&
+        req->from[GPU_MPS] < req->from[GPU_GVENDOR]) {
         memset(&req->mps, 0, sizeof req->mps);
         req->from[GPU_MPS] = LEVEL_IMPLIED;
     }
@@ -310,7 +316,8 @@ bool gpu_req_resolve(const GpuReq *strings, size_t count, const GpuReq *rusage, 
             break;
     }
     if (effective->from[GPU_NUM] == LEVEL_JOB && rusage->from[GPU_NUM] == LEVEL_JOB)
-        return fail(error, STATUS_BAD_INPUT, "the GPU count is given twice: num in -gpu and ngpus_physical in -R");
+        return fail(error, STATUS_BAD_INPUT,
+                    "the GPU count is given twice: num in -gpu and ngpus_physical in -R");
     gpu_req_overlay(effective, rusage);
     if (!effective->num.per.given)
         effective->num.per = (Suffix){true, policy->gpu_method};

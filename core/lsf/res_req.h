@@ -8,7 +8,7 @@
 /* One resource of rusage[]. */
 typedef struct Usage {
     const char *name;
-    Amount amount; /* MiB of mem, swp and tmp; thousandths of anything else */
+    Amount amount; /* MiB of mem; thousandths of anything else, a size counting in MiB */
     Suffix per;
     const struct Usage *next;
 } Usage;
@@ -60,8 +60,11 @@ bool res_req_check(const char *text, GpuSyntax syntax, GError **error);
 
 bool res_req_parse(Arena *arena, const char *text, Dialect dialect, ResReq *req, GError **error);
 
-/* Adds what a lower level says: every select[] must hold, rusage[] is merged by resource, and any other
- * section counts only if `req` has none. A lower level in braces is passed over. */
+/* Adds a later section or -R of the same level. Where both say the same thing, the later one counts. */
+bool res_req_join(Arena *arena, ResReq *req, const ResReq *later, GError **error);
+
+/* Adds what a lower level says: every select[] and same[] must hold, rusage[] is merged by resource, and any
+ * other section counts only if `req` has none. A lower level in braces is passed over. */
 bool res_req_merge(Arena *arena, ResReq *req, const ResReq *lower, GError **error);
 
 /* Appends it in one fixed spelling, so that equal requirements give equal text. */
@@ -70,5 +73,8 @@ void res_req_print(const ResReq *req, GString *text);
 /* NULL if the resource is not in the list. */
 const Usage *usage_find(const Usage *list, const char *name);
 
-/* The list with one more word at its end, unless that is in it already. The old list stays as it was. */
+/* Appends a word to a list, which may be NULL, unless it is there already. Returns the list. */
 const Word *words_with(Arena *arena, const Word *list, const char *text);
+
+/* Appends the words with `joint` between them. */
+void words_print(const Word *list, const char *joint, GString *text);

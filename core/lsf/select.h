@@ -1,4 +1,5 @@
-/* select[] and order[], with their names looked up in one cluster and evaluated on a host's simulated load. */
+/* select[] and order[], with their names looked up in one cluster and evaluated on a host's simulated load.
+ */
 #pragma once
 
 #include "core/base/names.h"
@@ -14,8 +15,9 @@ typedef struct {
     const Cluster *cluster;
     const Policy *policy;
     const Names *labels; /* every label that some host has */
-    const Word *assumed; /* gathers the names that have no value on some host, so that their terms hold there */
-    const char *absent;  /* is set to a Boolean that no host has */
+    const Word
+        *assumed; /* gathers the names that have no value on some host, so that their terms hold there */
+    const char *absent; /* is set to a Boolean that no host has */
 } SelectScope;
 
 const Select *select_bind(SelectScope *scope, const Expr *expr);

@@ -52,7 +52,7 @@ static bool jobs_survey(Binding *binding, int64_t *count) {
     bool sorted = true, history = false;
     Time latest = INT64_MIN;
     int64_t jobs = 0;
-    VEC_EACH(job, &binding->binder->workload->jobs) {
+    VEC_EACH (job, &binding->binder->workload->jobs) {
         const RareOptions *rare = binding->lines[job->request].rare;
         jobs += rare && rare->array.count ? rare->array.count : 1;
         history |= job->start != NEVER;
@@ -64,7 +64,8 @@ static bool jobs_survey(Binding *binding, int64_t *count) {
     return sorted;
 }
 
-static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line, const Demand *demand) {
+static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line,
+                              const Demand *demand) {
     Submitter submitter = {.priority = line->priority ? line->priority : job->priority};
     if (binding->classes->by_user || demand->mps_text)
         submitter.user = job->user;
@@ -76,7 +77,8 @@ static Submitter submitter_of(const Binding *binding, const Job *job, const Line
 }
 
 /* The class in the first of the job's queues that takes it, or else in the last. */
-static uint32_t class_choose(const Binding *binding, const Job *job, const Line *line, Time limit, Demand **demand) {
+static uint32_t class_choose(const Binding *binding, const Job *job, const Line *line, Time limit,
+                             Demand **demand) {
     for (;; *demand = (*demand)->next) {
         uint32_t id = demand_class(binding->classes, *demand, submitter_of(binding, job, line, *demand));
         if (limit != NEVER && limit > (*demand)->max_limit)
@@ -110,11 +112,13 @@ static Time begin_of(const Binding *binding, const Job *job, const Line *line, c
 }
 
 /* Adds a job that has something in JobExtra, or each element of an array. */
-static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *rare, Time begin, BoundJob bound) {
+static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *rare, Time begin,
+                          BoundJob bound) {
     Model *model = binding->binder->model;
     const JobArray array = rare ? rare->array : (JobArray){0};
     if (rare && rare->begin.year && !model->workload->dated)
-        bound.class_id = classes_refuse(binding->classes, bound.class_id, "-b gives a year, but the trace has no dates");
+        bound.class_id =
+            classes_refuse(binding->classes, bound.class_id, "-b gives a year, but the trace has no dates");
     if (array.most_running && array.most_running < array.count)
         bound.class_id = classes_cap(binding->classes, bound.class_id, workload_job_id(model->workload, job),
                                      array.most_running);
@@ -122,7 +126,8 @@ static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *r
         *vec_add(&binding->dependents) = (Dependent){model->job_count, MAX(array.count, 1), rare->dependency};
     for (uint32_t i = 0; i < MAX(array.count, 1); i++) {
         bound.extra = binding->extras.count;
-        *vec_add(&binding->extras) = (JobExtra){.begin = begin, .array_index = array.count ? array.indexes[i] : 0};
+        *vec_add(&binding->extras) =
+            (JobExtra){.begin = begin, .array_index = array.count ? array.indexes[i] : 0};
         binding->jobs[model->job_count++] = bound;
     }
 }
@@ -142,7 +147,8 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
                       .source = source,
                       .class_id = class_id,
                       .mem_mib = demand->mem_mib ? demand->mem_mib : job->mem_mib};
-    times_settle(&model->scenario->policy, job, line->estimate != NEVER ? line->estimate : job->estimate, &bound);
+    times_settle(&model->scenario->policy, job, line->estimate != NEVER ? line->estimate : job->estimate,
+                 &bound);
 
     const JobId first = model->job_count;
     const Time begin = begin_of(binding, job, line, demand->shape);
@@ -166,7 +172,8 @@ static bool jobs_bind(Binding *binding, GError **error) {
     model->jobs = binding->jobs = arena_array(model->arena, BoundJob, count);
     *vec_add(&binding->extras) = (JobExtra){0};
     /* No job starts before the first submission, which is where the window otherwise opens. */
-    binding->recorded_until = scenario->initial_recorded && scenario->measure.from != NEVER ? scenario->measure.from : -1;
+    binding->recorded_until =
+        scenario->initial_recorded && scenario->measure.from != NEVER ? scenario->measure.from : -1;
 
     g_autofree Arrival *arrivals = sorted ? NULL : arrivals_sort(workload);
     for (uint32_t i = 0; i < workload->jobs.count; i++)
@@ -174,7 +181,8 @@ static bool jobs_bind(Binding *binding, GError **error) {
             return false;
     model->extras = binding->extras.items;
     model->extra_count = binding->extras.count;
-    return dependencies_bind(binding->classes, &binding->dependents, binding->jobs, binding->extras.items, error);
+    return dependencies_bind(binding->classes, &binding->dependents, binding->jobs, binding->extras.items,
+                             error);
 }
 
 Model *model_bind(const Scenario *scenario, const Workload *workload, uint64_t seed, GError **error) {

@@ -34,8 +34,9 @@ Binder *binder_new(Model *model) {
         .shape_list = list_new(work),
         .note_list = list_new(work),
     };
-    Memo **memos[] = {&binder->copies,  &binder->asks,   &binder->demands,    &binder->chunks,      &binder->shapes,
-                      &binder->selects, &binder->orders, &binder->host_lists, &binder->host_groups, &binder->notes};
+    Memo **memos[] = {&binder->copies,      &binder->asks,    &binder->demands, &binder->chunks,
+                      &binder->shapes,      &binder->selects, &binder->orders,  &binder->host_lists,
+                      &binder->host_groups, &binder->notes};
     for (size_t i = 0; i < G_N_ELEMENTS(memos); i++)
         *memos[i] = memo_new(work);
     return binder;

@@ -19,7 +19,8 @@ typedef struct {
     Arena *work; /* freed when the model is finished */
     HostSets *sets;
     Names *labels; /* every label that some host has */
-    /* The trace records starts, so LSF took its jobs: a name that the scenario lacks is its gap, not theirs. */
+    /* The trace records starts, so LSF took its jobs: a name that the scenario lacks is its gap, not theirs.
+     */
     bool history;
     Memo *copies; /* texts and arrays in the model's arena */
     Memo *asks, *demands, *chunks, *shapes, *selects, *orders, *host_lists, *host_groups, *notes;

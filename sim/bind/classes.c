@@ -37,9 +37,14 @@ Classes *classes_new(Binder *binder) {
 
 /* All that a class points at is stored once already. */
 static uint32_t class_store(Classes *classes, const JobClass *class) {
-    const uintptr_t key[] = {(uintptr_t)class->shape,  (uintptr_t)class->refusal, (uintptr_t)class->gpu_req,
-                             (uintptr_t)class->quotas, class->queue,              (uintptr_t)class->priority,
-                             class->mps_key,           class->account};
+    const uintptr_t key[] = {(uintptr_t) class->shape,
+                             (uintptr_t) class->refusal,
+                             (uintptr_t) class->gpu_req,
+                             (uintptr_t) class->quotas,
+                             class->queue,
+                             (uintptr_t) class->priority,
+                             class->mps_key,
+                             class->account};
     const uint32_t id = names_intern(classes->class_ids, key, sizeof key) - 1;
     if (id == classes->classes.count)
         *vec_add(&classes->classes) = *class;
@@ -69,12 +74,15 @@ static uint32_t quota_find(Classes *classes, const Limit *limit, const char *use
     const struct {
         bool apart;
         const char *kind, *name;
-    } parts[] = {{limit->per_user, "user", user}, {limit->per_queue, "queue", queue}, {limit->per_project, "project", project}};
+    } parts[] = {{limit->per_user, "user", user},
+                 {limit->per_queue, "queue", queue},
+                 {limit->per_project, "project", project}};
     g_autoptr(GString) name = g_string_new(limit->name);
     const char *joint = " for";
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         if (parts[i].apart) {
-            g_string_append_printf(name, "%s %s %s", joint, parts[i].kind, *parts[i].name ? parts[i].name : "(none)");
+            g_string_append_printf(name, "%s %s %s", joint, parts[i].kind,
+                                   *parts[i].name ? parts[i].name : "(none)");
             joint = ",";
         }
     const void *const key[] = {limit, binder_text(classes->binder, name->str)};
@@ -123,7 +131,10 @@ static uint32_t account_find(Classes *classes, const Queue *queue, const char *u
 static uint32_t class_make(Classes *classes, const Demand *demand, Submitter submitter) {
     const Scenario *scenario = classes->binder->scenario;
     const char *user = names_text(classes->binder->workload->names, submitter.user);
-    JobClass class = {.shape = demand->shape, .gpu_req = demand->gpu_req, .queue = demand->queue, .priority = submitter.priority};
+    JobClass class = {.shape = demand->shape,
+                      .gpu_req = demand->gpu_req,
+                      .queue = demand->queue,
+                      .priority = submitter.priority};
     if (demand->refusal)
         return refusal_store(classes, &class, demand->refusal);
     const Queue *queue = &scenario->queues[demand->queue];
@@ -176,7 +187,10 @@ uint32_t classes_cap(Classes *classes, uint32_t id, const char *job_id, uint32_t
     class.quotas = quotas;
     *vec_add(&classes->quotas) = (Quota){
         .name = arena_printf(arena, "the %%%u of array %s", most_running, job_id),
-        .caps = {[CAP_GPUS] = UNLIMITED, [CAP_SLOTS] = UNLIMITED, [CAP_MEM] = UNLIMITED, [CAP_JOBS] = most_running},
+        .caps = {[CAP_GPUS] = UNLIMITED,
+                 [CAP_SLOTS] = UNLIMITED,
+                 [CAP_MEM] = UNLIMITED,
+                 [CAP_JOBS] = most_running},
     };
     return class_store(classes, &class);
 }

@@ -42,7 +42,7 @@ static const char *gpu_req_text(Binder *binder, const GpuReq *req) {
 /* Every term's effective GPU requirement is a part of the printed resource requirement. */
 static const char *mps_text(const Draft *draft) {
     bool shares = false;
-    VEC_EACH(alternative, &draft->alternatives)
+    VEC_EACH (alternative, &draft->alternatives)
         for (uint32_t i = 0; i < alternative->chunk_count; i++)
             shares |= alternative->chunks[i].gpu.mps_shared;
     if (!shares)
@@ -129,7 +129,8 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
     g_autoptr(Arena) scratch = arena_new();
     GError *fault = NULL;
     Bsub bsub = {0};
-    if (request->bsub && !bsub_parse(scratch, names_text(binder->workload->names, request->bsub), &bsub, &fault))
+    if (request->bsub &&
+        !bsub_parse(scratch, names_text(binder->workload->names, request->bsub), &bsub, &fault))
         return demand_refuse(binder, demand_new(binder, queue), fault, error);
     const Draft draft = {.binder = binder,
                          .scratch = scratch,
@@ -142,7 +143,8 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
     if (*queue && !bsub.queues)
         return demand_make(draft, queue, app, error);
 
-    g_auto(GStrv) names = g_strsplit_set(bsub.queues ? bsub.queues : binder->scenario->policy.default_queue, " \t", -1);
+    g_auto(GStrv) names =
+        g_strsplit_set(bsub.queues ? bsub.queues : binder->scenario->policy.default_queue, " \t", -1);
     Demand *first = NULL, **link = &first;
     for (char **name = names; *name; name++) {
         if (!**name)
@@ -154,7 +156,8 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
     return first ? first : demand_make(draft, "", app, error);
 }
 
-Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, bool has_mem, GError **error) {
+Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, bool has_mem,
+                    GError **error) {
     const Workload *workload = binder->workload;
     const uint32_t key[] = {request, queue, app, has_mem};
     void **slot = memo_slot(binder->demands, key, sizeof key);

@@ -21,7 +21,7 @@ typedef struct Demand {
     uint32_t queue;
     uint32_t mem_mib;
     struct Demand *next; /* in the next queue of a list, to be tried if this one refuses the job */
-    Submitter last;      /* the latest to be given a class, and that class; most jobs are like the one before */
+    Submitter last; /* the latest to be given a class, and that class; most jobs are like the one before */
     uint32_t last_class;
 } Demand;
 
@@ -45,7 +45,8 @@ typedef struct {
     bool has_mem;
 } Line;
 
-/* By request. Sets the model's request_names, request_projects and request_queues. Fails only past a limit. */
+/* By request. Sets the model's request_names, request_projects and request_queues. Fails only past a limit.
+ */
 Line *lines_read(Binder *binder, GError **error);
 
 /* Fails only past a limit. */

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A replication moves each arrival by up to a second either way, which must not hide a job from a later one. */
+/* A replication moves each arrival by up to a second either way, which must not hide a job from a later one.
+ */
 #define REORDERING (2 * SECOND)
 
 /* A job, or an array, under its id or its name. */
@@ -69,7 +70,8 @@ static void indexes_build(Resolver *resolver) {
 }
 
 /* The first place in a sorted array whose item is not less than the key. */
-static uint32_t lower_bound(const void *items, uint32_t count, size_t size, const void *key, GCompareFunc compare) {
+static uint32_t lower_bound(const void *items, uint32_t count, size_t size, const void *key,
+                            GCompareFunc compare) {
     uint32_t low = 0;
     while (low < count) {
         const uint32_t middle = low + (count - low) / 2;
@@ -82,12 +84,15 @@ static uint32_t lower_bound(const void *items, uint32_t count, size_t size, cons
 }
 
 /* Gathers the jobs that the word names, if they are `user`'s or that is NO_ID. */
-static void index_gather(const Resolver *resolver, const Index *index, const JobWord *word, NameId user, IdList *jobs) {
+static void index_gather(const Resolver *resolver, const Index *index, const JobWord *word, NameId user,
+                         IdList *jobs) {
     const size_t length = strlen(word->text) + !word->prefix;
-    uint32_t at = lower_bound(index->items, index->count, sizeof(Entry), &(Entry){.text = word->text}, entry_compare);
+    uint32_t at =
+        lower_bound(index->items, index->count, sizeof(Entry), &(Entry){.text = word->text}, entry_compare);
     for (; at < index->count && strncmp(index->items[at].text, word->text, length) == 0; at++) {
         const Entry *entry = &index->items[at];
-        for (JobId job = entry->first; job < entry->first + entry->count && (user == NO_ID || user == entry->user); job++) {
+        for (JobId job = entry->first;
+             job < entry->first + entry->count && (user == NO_ID || user == entry->user); job++) {
             const uint32_t element = model_extra(resolver->model, job)->array_index;
             if (!word->first || (element >= word->first && element <= word->last))
                 *vec_add(jobs) = job;
@@ -97,8 +102,8 @@ static void index_gather(const Resolver *resolver, const Index *index, const Job
 
 /* A word is first an id, then a name among the user's own jobs, and then among anybody's. */
 static const JobList *list_find(Resolver *resolver, const JobWord *word, NameId user) {
-    const char *key = arena_printf(resolver->scratch, "%u %d %d %u %u %s", user, word->prefix, word->quoted, word->first,
-                                   word->last, word->text);
+    const char *key = arena_printf(resolver->scratch, "%u %d %d %u %u %s", user, word->prefix, word->quoted,
+                                   word->first, word->last, word->text);
     void **slot = memo_slot(resolver->lists, key, strlen(key));
     if (*slot)
         return *slot;
@@ -121,7 +126,8 @@ static const JobList *list_find(Resolver *resolver, const JobWord *word, NameId 
 /* Those of a list that were submitted before the job in hand; failing that, all that come after it. */
 static JobList list_visible(const Resolver *resolver, const JobList *list) {
     const BoundJob *jobs = resolver->model->jobs, *own = &jobs[resolver->dependent->first];
-    uint32_t count = lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent->first, job_compare);
+    uint32_t count =
+        lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent->first, job_compare);
     while (count < list->count && jobs[list->jobs[count]].source < own->source &&
            jobs[list->jobs[count]].submit <= own->submit + REORDERING)
         count++;
@@ -130,20 +136,25 @@ static JobList list_visible(const Resolver *resolver, const JobList *list) {
 }
 
 static const Condition *condition_store(Resolver *resolver, Condition condition) {
-    const uintptr_t key[] = {condition.kind, (uintptr_t)condition.left, (uintptr_t)condition.right, condition.group,
-                             condition.counted, condition.least, condition.most};
+    const uintptr_t key[] = {condition.kind,  (uintptr_t)condition.left, (uintptr_t)condition.right,
+                             condition.group, condition.counted,         condition.least,
+                             condition.most};
     void **slot = memo_slot(resolver->conditions, key, sizeof key);
     if (!*slot)
         *slot = arena_copy(resolver->model->arena, &condition, 1, sizeof condition);
     return *slot;
 }
 
-static const Condition *condition_count(Resolver *resolver, JobList list, Counted counted, uint32_t least, uint32_t most) {
+static const Condition *condition_count(Resolver *resolver, JobList list, Counted counted, uint32_t least,
+                                        uint32_t most) {
     const uintptr_t key[] = {list.count ? (uintptr_t)list.jobs : 0, list.count};
     const uint32_t group = names_intern(resolver->group_ids, key, sizeof key) - 1;
     if (group == resolver->groups.count)
         *vec_add(&resolver->groups) = (JobGroup){list.jobs, list.count};
-    return condition_store(resolver, (Condition){.kind = CONDITION_COUNT, .group = group, .counted = counted, .least = least, .most = most});
+    return condition_store(
+        resolver,
+        (Condition){
+            .kind = CONDITION_COUNT, .group = group, .counted = counted, .least = least, .most = most});
 }
 
 static const Condition *condition_true(Resolver *resolver) {
@@ -159,7 +170,10 @@ static const Condition *condition_all(Resolver *resolver, JobList list, Counted 
     const Condition *last = condition_count(resolver, (JobList){list.jobs + rest, size}, counted, size, size);
     if (rest == 0)
         return last;
-    return condition_store(resolver, (Condition){.kind = CONDITION_AND, .left = condition_all(resolver, (JobList){list.jobs, rest}, counted), .right = last});
+    return condition_store(resolver,
+                           (Condition){.kind = CONDITION_AND,
+                                       .left = condition_all(resolver, (JobList){list.jobs, rest}, counted),
+                                       .right = last});
 }
 
 static const Condition *test_resolve(Resolver *resolver, const Dependency *test) {
@@ -169,11 +183,13 @@ static const Condition *test_resolve(Resolver *resolver, const Dependency *test)
     const NameId user = model_source(resolver->model, dependent->first)->user;
     JobList list = list_visible(resolver, list_find(resolver, &test->word, user));
     if (list.count == 0 && resolver->binder->history) {
-        resolver->notes = words_with(resolver->scratch, resolver->notes, "a dependency on a job that is not in the trace is taken to be met");
+        resolver->notes = words_with(resolver->scratch, resolver->notes,
+                                     "a dependency on a job that is not in the trace is taken to be met");
         return condition_true(resolver);
     }
     if (list.count == 0) {
-        resolver->unknown = resolver->unknown ? resolver->unknown : "-w depends on a job that is not in the trace";
+        resolver->unknown =
+            resolver->unknown ? resolver->unknown : "-w depends on a job that is not in the trace";
         return condition_true(resolver);
     }
     if (test->word.paired && dependent->count > 1) {
@@ -196,7 +212,8 @@ static const Condition *condition_resolve(Resolver *resolver, const Dependency *
     return condition_store(resolver, condition);
 }
 
-static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs, JobExtra *extras, GError **error) {
+static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs, JobExtra *extras,
+                           GError **error) {
     const Dependent *dependent = resolver->dependent;
     g_autoptr(Arena) scratch = resolver->scratch = arena_new();
     g_autoptr(GError) fault = NULL;
@@ -205,7 +222,8 @@ static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs,
     resolver->unknown = NULL;
     if (!dependency_parse(scratch, dependent->text, &parsed, &fault) && error_is_past_limit(fault)) {
         g_propagate_error(error, g_steal_pointer(&fault));
-        return fail_in_request(resolver->model->workload, model_source(resolver->model, dependent->first)->request, error);
+        return fail_in_request(resolver->model->workload,
+                               model_source(resolver->model, dependent->first)->request, error);
     }
     const Condition *condition = NULL;
     for (resolver->element = 0; resolver->element < dependent->count; resolver->element++) {
@@ -213,14 +231,16 @@ static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs,
         if (!fault && (!condition || parsed.paired))
             condition = condition_resolve(resolver, parsed.root);
         if (fault)
-            job->class_id = classes_refuse(classes, job->class_id, "a bad dependency in -w: %s", fault->message);
+            job->class_id =
+                classes_refuse(classes, job->class_id, "a bad dependency in -w: %s", fault->message);
         else if (resolver->unknown)
             job->class_id = classes_refuse(classes, job->class_id, "%s", resolver->unknown);
         else
             extras[job->extra].dependency = condition;
     }
     for (const Word *part = fault ? NULL : parsed.unmodelled; part; part = part->next)
-        resolver->notes = words_with(scratch, resolver->notes, arena_printf(scratch, NOT_MODELLED, part->text));
+        resolver->notes =
+            words_with(scratch, resolver->notes, arena_printf(scratch, NOT_MODELLED, part->text));
     notes_count(binder_notes(resolver->binder, resolver->notes), dependent->count);
     return true;
 }

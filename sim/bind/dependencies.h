@@ -12,7 +12,7 @@ typedef struct {
 
 typedef VEC(Dependent) Dependents;
 
-/* Sets their conditions and the model's groups, or refuses them. `jobs` and `extras` are the model's own. Fails
- * only past a limit. */
+/* Sets their conditions and the model's groups, or refuses them. `jobs` and `extras` are the model's own.
+ * Fails only past a limit. */
 bool dependencies_bind(Classes *classes, const Dependents *dependents, BoundJob *jobs, JobExtra *extras,
                        GError **error);

@@ -83,24 +83,27 @@ static bool narrow_gpus(Draft *draft, GpuTest *test, const Wanted *wanted, Chunk
     uint32_t *allowed = arena_array(draft->scratch, uint32_t, cluster->type_count);
     for (uint32_t type = 0; type < cluster->type_count; type++) {
         const HostType *host = &cluster->types[type];
-        MASK_EACH(gpu, chunk->gpu.allowed ? chunk->gpu.allowed[type] : mask_first(host->gpu_count))
+        MASK_EACH (gpu, chunk->gpu.allowed ? chunk->gpu.allowed[type] : mask_first(host->gpu_count))
             allowed[type] |= (uint32_t)test(&host->gpus[gpu], wanted) << gpu;
     }
     chunk->gpu.allowed = binder_copy(draft->binder, allowed, cluster->type_count, sizeof *allowed);
-    return draft_narrow(draft, &chunk->hosts,
-                        host_sets_where(draft->binder->sets, host_has_gpus, allowed,
-                                        cluster->type_count * sizeof *allowed));
+    return draft_narrow(
+        draft, &chunk->hosts,
+        host_sets_where(draft->binder->sets, host_has_gpus, allowed, cluster->type_count * sizeof *allowed));
 }
 
 static bool narrow_by_options(Draft *draft, const GpuReq *req, Chunk *chunk) {
     static const struct {
         GpuOption option;
         GpuTest *test;
-    } conditions[] = {
-        {GPU_GVENDOR, gpu_has_vendor}, {GPU_GMODEL, gpu_has_model}, {GPU_MIG, gpu_has_mig}, {GPU_GMEM, gpu_has_memory}};
+    } conditions[] = {{GPU_GVENDOR, gpu_has_vendor},
+                      {GPU_GMODEL, gpu_has_model},
+                      {GPU_MIG, gpu_has_mig},
+                      {GPU_GMEM, gpu_has_memory}};
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++) {
         const GpuOption option = conditions[i].option;
-        if (req->from[option] == LEVEL_NONE || narrow_gpus(draft, conditions[i].test, &(Wanted){.req = req}, chunk))
+        if (req->from[option] == LEVEL_NONE ||
+            narrow_gpus(draft, conditions[i].test, &(Wanted){.req = req}, chunk))
             continue;
         g_autoptr(GString) value = g_string_new(NULL);
         gpu_option_print(req, option, value);
@@ -117,15 +120,18 @@ static bool narrow_by_models(Draft *draft, Chunk *chunk) {
 }
 
 static bool narrow_by_pools(Draft *draft, PoolUse use, Chunk *chunk) {
-    static const char *const workloads[] = {
-        [SERVES_CONTAINERS] = "container", [SERVES_PASSTHROUGH] = "vm-passthrough", [SERVES_VGPUS] = "vm-vgpu"};
+    static const char *const workloads[] = {[SERVES_CONTAINERS] = "container",
+                                            [SERVES_PASSTHROUGH] = "vm-passthrough",
+                                            [SERVES_VGPUS] = "vm-vgpu"};
     HostSets *sets = draft->binder->sets;
     if (!draft_narrow(draft, &chunk->hosts, host_sets_where(sets, host_serves, &use, sizeof use)))
-        return draft_refuse(draft, "no GPU that it may use is in a pool with gpu_workload: %s", workloads[use.serves]);
+        return draft_refuse(draft, "no GPU that it may use is in a pool with gpu_workload: %s",
+                            workloads[use.serves]);
     if (draft_narrow(draft, &chunk->hosts, host_sets_where(sets, host_suits_mig, &use, sizeof use)))
         return true;
     return use.mig_compute
-               ? draft_refuse(draft, "mig=%d needs a pool with mig: dynamic, or with such an instance", use.mig_compute)
+               ? draft_refuse(draft, "mig=%d needs a pool with mig: dynamic, or with such an instance",
+                              use.mig_compute)
                : draft_refuse(draft, "every GPU that it may use is divided into MIG instances");
 }
 
@@ -135,7 +141,7 @@ static bool need_vgpu(Draft *draft, const char *profile, Chunk *chunk) {
     Wanted wanted = {.vgpu = profile};
     for (uint32_t type = 0; type < cluster->type_count; type++)
         if (host_set_count_of_type(chunk->hosts, type))
-            MASK_EACH(gpu, chunk->gpu.allowed[type])
+            MASK_EACH (gpu, chunk->gpu.allowed[type])
                 wanted.vgpus = MAX(wanted.vgpus, gpu_vgpu_count(&cluster->types[type].gpus[gpu], profile));
     if (!narrow_gpus(draft, gpu_has_vgpu, &wanted, chunk))
         return draft_refuse(draft, "no GPU that it may use has the vGPU profile %s", profile);
@@ -208,8 +214,8 @@ static int32_t most_connected(const HostType *type, uint32_t gpus) {
         uint32_t group = 0;
         for (uint32_t reached = gpus & -gpus; reached != group;) {
             group = reached;
-            MASK_EACH(from, group)
-                MASK_EACH(to, gpus & ~reached)
+            MASK_EACH (from, group)
+                MASK_EACH (to, gpus & ~reached)
                     reached |= (uint32_t)(type->links[from][to] > 0) << to;
         }
         most = MAX(most, mask_count(group));
@@ -229,6 +235,7 @@ int32_t gpu_need_most(const GpuNeed *need, const Cluster *cluster, uint32_t type
 }
 
 bool draft_refuse_gpus(Draft *draft, bool for_links) {
-    return for_links ? draft_refuse(draft, "no host that it may use has that many GPUs linked together (glink)")
-                     : draft_refuse(draft, "it needs more GPUs than the hosts that it may use can give");
+    return for_links
+               ? draft_refuse(draft, "no host that it may use has that many GPUs linked together (glink)")
+               : draft_refuse(draft, "it needs more GPUs than the hosts that it may use can give");
 }

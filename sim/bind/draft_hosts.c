@@ -86,7 +86,7 @@ static void host_list_read(Binder *binder, const char *text, HostList *list) {
             others = level;
         else if (**word && !cluster_select_hosts(binder->cluster, *word, named) && !list->unknown)
             list->unknown = arena_text(binder->work, *word);
-        BITSET_EACH(host, named, count) {
+        BITSET_EACH (host, named, count) {
             bitset_add(listed, host);
             if (levels)
                 levels[host] = MAX(levels[host], level);
@@ -133,7 +133,8 @@ static bool narrow_to_reservation(Draft *draft) {
     for (uint32_t i = 0; i < scenario->reservation_count; i++)
         if (g_str_equal(scenario->reservations[i].name, name)) {
             draft->reservation = i;
-            return draft_narrow(draft, &draft->hosts, scenario_hosts(draft, scenario->reservations[i].hosts)) ||
+            return draft_narrow(draft, &draft->hosts,
+                                scenario_hosts(draft, scenario->reservations[i].hosts)) ||
                    draft_refuse(draft, "it may use no host of reservation %s", name);
         }
     if (!draft->binder->history)
@@ -144,9 +145,11 @@ static bool narrow_to_reservation(Draft *draft) {
 
 static bool narrow_by_labels(Draft *draft, const char *const *avoided) {
     for (; avoided && *avoided; avoided++)
-        if (!draft_narrow(draft, &draft->hosts,
-                          host_sets_where(draft->binder->sets, host_lacks_label, *avoided, strlen(*avoided) + 1)))
-            return draft_refuse(draft, "every host that it may use has %s, which is in avoid_labels", *avoided);
+        if (!draft_narrow(
+                draft, &draft->hosts,
+                host_sets_where(draft->binder->sets, host_lacks_label, *avoided, strlen(*avoided) + 1)))
+            return draft_refuse(draft, "every host that it may use has %s, which is in avoid_labels",
+                                *avoided);
     return true;
 }
 
@@ -197,15 +200,15 @@ static bool select_settle(Draft *draft, const Expr *expr, Chunk *chunk, const Ex
     if (!term->absent)
         return draft_refuse(draft, "no host that it may use meets select[%s]", term->text);
     if (!draft->binder->history)
-        return draft_refuse(draft, "no host meets select[%s]: none has the label %s", term->text, term->absent);
+        return draft_refuse(draft, "no host meets select[%s]: none has the label %s", term->text,
+                            term->absent);
     draft_note(draft, "select[%s] was passed over, as no host has the label %s", term->text, term->absent);
     return true;
 }
 
 static GString *words_key(const Word *words) {
     GString *key = g_string_new(NULL);
-    for (; words; words = words->next)
-        g_string_append_c(g_string_append(key, words->text), ':');
+    words_print(words, ":", key);
     return key;
 }
 
@@ -245,7 +248,8 @@ static bool same_value(const Binder *binder, HostId id, const char *name, GStrin
     const Host *host = &binder->cluster->hosts[id];
     LoadIndex index;
     if (load_index_find(binder->cluster, name, &index) && index.trend == TREND_FIXED) {
-        const IndexValue value = load_index_value(&index, &(HostLoad){.cluster = binder->cluster, .host = id});
+        const IndexValue value =
+            load_index_value(&index, &(HostLoad){.cluster = binder->cluster, .host = id});
         g_string_append_printf(key, "%s %a\n", value.text ? value.text : "", value.number);
         return value.defined;
     }

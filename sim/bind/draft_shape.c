@@ -39,18 +39,22 @@ void draft_claims(Draft *draft, const Usage *usage, const Claim *own, uint32_t o
     for (const Usage *item = usage; item; item = item->next) {
         const uint32_t resource = cluster_resource(cluster, item->name);
         if (item->amount > 0 && (resource == NO_ID || resource == RESOURCE_CPU))
-            draft_note(draft, "rusage[%s] was passed over, as the scenario has no such consumable", item->name);
+            draft_note(draft, "rusage[%s] was passed over, as the scenario has no such consumable",
+                       item->name);
     }
     Claim *claims = arena_array(draft->scratch, Claim, cluster->resource_count);
     memcpy(claims, own, own_count * sizeof *own);
     uint32_t count = own_count;
-    for (uint32_t resource = own[own_count - 1].resource + 1; usage && resource < cluster->resource_count; resource++) {
+    for (uint32_t resource = own[own_count - 1].resource + 1; usage && resource < cluster->resource_count;
+         resource++) {
         const Usage *item = usage_find(usage, cluster->resources[resource].name);
         if (!item || item->amount == 0)
             continue;
-        const Method method = item->per.given ? item->per.method : draft->binder->scenario->policy.methods[resource];
-        claims[count++] = (Claim){resource, claim_rule(method),
-                                  resource == RESOURCE_MEM ? memory_claim(draft, item->amount) : item->amount};
+        const Method method =
+            item->per.given ? item->per.method : draft->binder->scenario->policy.methods[resource];
+        claims[count++] =
+            (Claim){resource, claim_rule(method),
+                    resource == RESOURCE_MEM ? memory_claim(draft, item->amount) : item->amount};
     }
     chunk->claims = binder_copy(draft->binder, claims, count, sizeof *claims);
     chunk->claim_count = count;
@@ -59,11 +63,23 @@ void draft_claims(Draft *draft, const Usage *usage, const Claim *own, uint32_t o
 /* A chunk has padding, so its key is spelled out. All that it points at is stored once already. */
 static void chunk_key_append(const Chunk *chunk, GArray *key) {
     const GpuNeed *gpu = &chunk->gpu;
-    const void *const parts[] = {chunk->hosts, chunk->claims, chunk->select, chunk->order, chunk->preference, gpu->allowed};
+    const void *const parts[] = {chunk->hosts, chunk->claims,     chunk->select,
+                                 chunk->order, chunk->preference, gpu->allowed};
     const int64_t amounts[] = {gpu->gmem_mib, gpu->portion};
-    const int32_t numbers[] = {chunk->min_tasks, chunk->max_tasks, chunk->span, chunk->span_size,
-                               chunk->threads_per_task, chunk->cores_per_task, chunk->sockets_per_task,
-                               gpu->use, gpu->count, gpu->rule, gpu->vgpus, gpu->mig_compute, gpu->tile, gpu->mps};
+    const int32_t numbers[] = {chunk->min_tasks,
+                               chunk->max_tasks,
+                               chunk->span,
+                               chunk->span_size,
+                               chunk->threads_per_task,
+                               chunk->cores_per_task,
+                               chunk->sockets_per_task,
+                               gpu->use,
+                               gpu->count,
+                               gpu->rule,
+                               gpu->vgpus,
+                               gpu->mig_compute,
+                               gpu->tile,
+                               gpu->mps};
     const bool flags[] = {gpu->linked, gpu->joiner, gpu->exclusive_process, gpu->near_cores, gpu->mps_shared};
     g_array_append_vals(key, parts, sizeof parts);
     g_array_append_vals(key, amounts, sizeof amounts);
@@ -77,7 +93,8 @@ static void alternative_store(Draft *draft, const Alternative *alternative) {
         chunk_key_append(&alternative->chunks[i], key);
     void **slot = memo_slot(draft->binder->chunks, key->data, key->len);
     if (!*slot)
-        *slot = arena_copy(draft->binder->model->arena, alternative->chunks, alternative->chunk_count, sizeof(Chunk));
+        *slot = arena_copy(draft->binder->model->arena, alternative->chunks, alternative->chunk_count,
+                           sizeof(Chunk));
     /* It goes behind those of no higher rank. */
     Alternative *place = vec_add(&draft->alternatives);
     for (; place > draft->alternatives.items && place[-1].rank > alternative->rank; place--)
@@ -93,7 +110,8 @@ static bool takes_one_host(const Alternative *alternative) {
 }
 
 bool draft_add(Draft *draft, const Alternative *alternative, const Word *same) {
-    const HostSet *const *group = same && !takes_one_host(alternative) ? draft_host_groups(draft, same) : NULL;
+    const HostSet *const *group =
+        same && !takes_one_host(alternative) ? draft_host_groups(draft, same) : NULL;
     if (!group) {
         alternative_store(draft, alternative);
         return true;
@@ -120,7 +138,8 @@ static Amount least_times(const Chunk *chunk, ClaimRule rule) {
     if (rule == CLAIM_PER_TASK)
         return chunk->min_tasks;
     const bool bounded = chunk->span == SPAN_TILE || (chunk->span == SPAN_STRIPE && chunk->span_size > 0);
-    return rule == CLAIM_PER_HOST && bounded ? (chunk->min_tasks + chunk->span_size - 1) / chunk->span_size : 1;
+    return rule == CLAIM_PER_HOST && bounded ? (chunk->min_tasks + chunk->span_size - 1) / chunk->span_size
+                                             : 1;
 }
 
 static Amount least_gpus(const Chunk *chunk) {
@@ -137,7 +156,8 @@ static void shape_complete(Binder *binder, Shape *shape) {
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
         const Alternative *alternative = &shape->alternatives[i];
         Amount gpus = 0, cpu = 0;
-        for (const Chunk *chunk = alternative->chunks; chunk < alternative->chunks + alternative->chunk_count; chunk++) {
+        for (const Chunk *chunk = alternative->chunks; chunk < alternative->chunks + alternative->chunk_count;
+             chunk++) {
             host_sets_use(binder->sets, chunk->hosts);
             gpus += least_gpus(chunk);
             cpu += chunk->claims[0].amount * least_times(chunk, chunk->claims[0].rule);
@@ -154,7 +174,7 @@ const Shape *draft_finish(Draft *draft) {
     *end++ = (uintptr_t)draft->usable;
     *end++ = draft->bsub->exclusive;
     *end++ = draft->reservation;
-    VEC_EACH(alternative, &draft->alternatives) {
+    VEC_EACH (alternative, &draft->alternatives) {
         *end++ = (uintptr_t)alternative->chunks;
         *end++ = alternative->apart;
         *end++ = alternative->rank;
@@ -165,7 +185,8 @@ const Shape *draft_finish(Draft *draft) {
     Shape *shape = *slot = arena_array(binder->model->arena, Shape, 1);
     *shape = (Shape){
         .id = binder->shape_list->len,
-        .alternatives = arena_copy(binder->model->arena, draft->alternatives.items, count, sizeof(Alternative)),
+        .alternatives =
+            arena_copy(binder->model->arena, draft->alternatives.items, count, sizeof(Alternative)),
         .alternative_count = count,
         .hosts = draft->usable,
         .exclusive = draft->bsub->exclusive,

@@ -47,7 +47,7 @@ const HostSet *host_sets_of(HostSets *sets, const uint64_t *bits) {
     Stored *stored = *slot = arena_array(sets->model->arena, Stored, 1);
     stored->set.bits = arena_copy(sets->model->arena, bits, sets->words, sizeof *bits);
     stored->of_type = arena_array(sets->work, uint32_t, sets->cluster->type_count);
-    BITSET_EACH(host, bits, sets->cluster->host_count) {
+    BITSET_EACH (host, bits, sets->cluster->host_count) {
         if (stored->size++ == 0)
             stored->set.first = host;
         stored->set.end = host + 1;
@@ -126,7 +126,7 @@ static void partitions_make(HostSets *sets) {
         of_host[host] = NO_ID;
     for (uint32_t queue = 0; queue < queue_count; queue++) {
         parents[queue] = queue;
-        BITSET_EACH(host, model->scenario->queues[queue].hosts, host_count) {
+        BITSET_EACH (host, model->scenario->queues[queue].hosts, host_count) {
             if (of_host[host] != NO_ID) {
                 const uint32_t a = queue_root(parents, queue), b = queue_root(parents, of_host[host]);
                 parents[MAX(a, b)] = MIN(a, b);
@@ -156,7 +156,7 @@ static void cells_separate(const HostSets *sets, uint32_t *cell_of) {
     for (uint32_t i = 0; i < sets->used->len; i++) {
         const HostSet *set = sets->used->pdata[i];
         uint32_t key[] = {i, NO_ID}, split = 0;
-        BITSET_EACH(host, set->bits, sets->cluster->host_count) {
+        BITSET_EACH (host, set->bits, sets->cluster->host_count) {
             if (cell_of[host] != key[1]) {
                 key[1] = cell_of[host];
                 split = names_intern(kinds, key, sizeof key);
@@ -183,7 +183,7 @@ static void cells_make(HostSets *sets) {
     uint32_t *cells = arena_array(sets->work, uint32_t, model->cell_count);
     for (uint32_t i = 0; i < sets->used->len; i++) {
         HostSet *set = sets->used->pdata[i];
-        BITSET_EACH(host, set->bits, host_count)
+        BITSET_EACH (host, set->bits, host_count)
             if (first_host[cell_of[host]] == host)
                 cells[set->cell_count++] = cell_of[host];
         set->cells = arena_copy(model->arena, cells, set->cell_count, sizeof *cells);

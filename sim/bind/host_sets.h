@@ -1,5 +1,5 @@
-/* The sets of hosts of one model. Each is stored once and every operation is remembered, so that only a new set
- * costs a pass over the hosts. */
+/* The sets of hosts of one model. Each is stored once and every operation is remembered, so that only a new
+ * set costs a pass over the hosts. */
 #pragma once
 
 #include "core/model/model.h"

@@ -14,7 +14,7 @@ typedef struct {
 } Reading;
 
 bool fail_in_request(const Workload *workload, uint32_t request, GError **error) {
-    VEC_EACH(job, &workload->jobs)
+    VEC_EACH (job, &workload->jobs)
         if (job->request == request) {
             g_prefix_error(error, "job %s: ", workload_job_id(workload, job));
             break;
@@ -30,8 +30,8 @@ static void key_append(GString *key, const char *text) {
 
 /* The first request whose options lead to the same demand. */
 static uint32_t request_like(Binder *binder, uint32_t request, const Bsub *bsub, GString *key) {
-    const uint32_t numbers[] = {binder->workload->requests.items[request].vm, bsub->min_tasks, bsub->max_tasks,
-                                bsub->exclusive};
+    const uint32_t numbers[] = {binder->workload->requests.items[request].vm, bsub->min_tasks,
+                                bsub->max_tasks, bsub->exclusive};
     const char *const texts[] = {bsub->queues, bsub->app, bsub->gpu, bsub->hosts, bsub->reservation};
     g_string_append_len(g_string_truncate(key, 0), (const char *)numbers, sizeof numbers);
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
@@ -80,7 +80,8 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     reading->names[request] = arena_text(binder->model->arena, bsub.name);
     reading->projects[request] = binder_text(binder, bsub.project);
     if (bsub.queues)
-        reading->queues[request] = binder_text(binder, arena_printf(scratch, "%.*s", (int)strcspn(bsub.queues, " \t"), bsub.queues));
+        reading->queues[request] =
+            binder_text(binder, arena_printf(scratch, "%.*s", (int)strcspn(bsub.queues, " \t"), bsub.queues));
     return true;
 }
 

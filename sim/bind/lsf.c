@@ -35,9 +35,9 @@ static bool gpus_check(Draft *draft, const Chunk *chunk) {
         return draft_refuse(draft, "a virtual machine takes one vGPU on a host");
     const Cluster *cluster = draft->binder->cluster;
     const int64_t each = need->rule == CLAIM_PER_TASK ? need->count : 0;
-    const int32_t together = chunk->span == SPAN_ONE                                   ? chunk->min_tasks
+    const int32_t together = chunk->span == SPAN_ONE                                 ? chunk->min_tasks
                              : chunk->span == SPAN_TILE || chunk->span == SPAN_BLOCK ? chunk->span_size
-                                                                                       : 1;
+                                                                                     : 1;
     const int64_t on_one = MAX(need->count, each * MIN(together, chunk->min_tasks));
     int64_t in_all = 0, most = 0, most_linked = 0;
     for (uint32_t type = 0; type < cluster->type_count; type++) {

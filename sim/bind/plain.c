@@ -34,8 +34,8 @@ static void layout_add(Layout *layout, int64_t hosts, int64_t gpus, Amount cpu) 
         layout->runs[layout->count++] = (Run){hosts, gpus, cpu};
 }
 
-/* Divides the CPUs over two runs in proportion to their GPUs, or evenly if there are none: rounded down, what is
- * over going one each to the first hosts, and at least one on each. */
+/* Divides the CPUs over two runs in proportion to their GPUs, or evenly if there are none: rounded down, what
+ * is over going one each to the first hosts, and at least one on each. */
 static Layout layout_divide(const Plain *plain, Run first, Run second) {
     const Amount unit = plain->cpu % MILLI ? 1 : MILLI, total = plain->cpu / unit;
     Run runs[] = {first, second};
@@ -136,8 +136,9 @@ static bool add_gpu_layouts(const Plain *plain) {
             for_links = true;
             continue;
         }
-        const HostSet *hosts = host_sets_and(draft->binder->sets, plain->base.hosts,
-                                             host_sets_where(draft->binder->sets, host_has_type, &type, sizeof type));
+        const HostSet *hosts =
+            host_sets_and(draft->binder->sets, plain->base.hosts,
+                          host_sets_where(draft->binder->sets, host_has_type, &type, sizeof type));
         if (layout_hosts(&layout) == 1)
             single = host_sets_or(draft->binder->sets, single, hosts);
         else

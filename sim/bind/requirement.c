@@ -32,10 +32,10 @@ static bool job_res_reqs_join(Arena *arena, const Policy *policy, const Word *te
             return fail_in(error, "-R:");
         if (req.braced && texts->next)
             return fail(error, STATUS_BAD_INPUT, "a compound or alternative -R must be the only -R");
-        /* Where two say the same thing, the later one counts. */
-        if (text != texts && !res_req_merge(arena, &req, joined, error))
+        if (text == texts)
+            *joined = req;
+        else if (!res_req_join(arena, joined, &req, error))
             return false;
-        *joined = req;
     }
     return true;
 }
@@ -92,9 +92,10 @@ enum {
 };
 
 /* Reads each level's string, highest first. `asked` is whether they make it a GPU job. */
-static bool gpu_reqs_parse(const Policy *policy, const Levels *levels, GpuReq strings[GPU_LEVELS], bool *asked,
-                           GError **error) {
-    const char *const texts[GPU_LEVELS] = {levels->job_gpu, levels->application ? levels->application->gpu_req : NULL,
+static bool gpu_reqs_parse(const Policy *policy, const Levels *levels, GpuReq strings[GPU_LEVELS],
+                           bool *asked, GError **error) {
+    const char *const texts[GPU_LEVELS] = {levels->job_gpu,
+                                           levels->application ? levels->application->gpu_req : NULL,
                                            levels->queue ? levels->queue->gpu_req : NULL, policy->gpu_req};
     *asked = texts[0] || texts[1] || texts[2];
     for (int i = 0; i < GPU_LEVELS; i++)
@@ -109,7 +110,8 @@ bool requirement_merge(Arena *arena, const Policy *policy, const Levels *levels,
     ResReq *req = &requirement->res_req;
     GpuReq strings[GPU_LEVELS] = {0};
     bool asked;
-    if (!gpu_reqs_parse(policy, levels, strings, &asked, error) || !res_reqs_merge(arena, policy, levels, req, error))
+    if (!gpu_reqs_parse(policy, levels, strings, &asked, error) ||
+        !res_reqs_merge(arena, policy, levels, req, error))
         return false;
     /* Once some term says how many GPUs it takes, a term that does not say takes none. */
     const bool counted = !levels->plain && any_term_counts_gpus(req);
@@ -160,6 +162,7 @@ const char *application_of_job(Arena *arena, const Model *model, JobId job) {
     const Names *names = model->workload->names;
     const Job *source = model_source(model, job);
     Bsub bsub;
-    const bool read = bsub_parse(arena, names_text(names, model->workload->requests.items[source->request].bsub), &bsub, NULL);
+    const bool read = bsub_parse(
+        arena, names_text(names, model->workload->requests.items[source->request].bsub), &bsub, NULL);
     return read && bsub.app ? bsub.app : names_text(names, source->app);
 }
