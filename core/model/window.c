@@ -41,11 +41,11 @@ static bool interval_add(Window *window, const char *text, GError **error) {
         return fail(error, STATUS_BAD_INPUT,
                     "'%s' is not a window such as 19:00-7:00, or 5:18:00-1:8:30 with days from 0 for Sunday",
                     text);
-    if (from == to)
+    const uint32_t period = weekly ? WEEK_MINUTES : DAY_MINUTES;
+    const uint32_t length = to >= from ? to - from : to + period - from;
+    if (length == 0)
         return fail(error, STATUS_BAD_INPUT, "the window '%s' closes as it opens; a whole day is 0:00-24:00",
                     text);
-    const uint32_t period = weekly ? WEEK_MINUTES : DAY_MINUTES;
-    const uint32_t length = to > from ? to - from : to + period - from;
     for (uint32_t start = from; start < from + WEEK_MINUTES; start += period)
         for (uint32_t minute = start; minute < start + length; minute++)
             bitset_add(window->open, minute % WEEK_MINUTES);

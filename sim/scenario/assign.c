@@ -52,12 +52,16 @@ static char *name_take(const Assignment *assignment, const Key *key, const Node 
                  : g_strndup(start, (size_t)(end - start));
 }
 
+static bool assignment_removes(const Assignment *assignment) {
+    return !*assignment->value || strcmp(assignment->value, "null") == 0;
+}
+
 /* Text is taken as typed, since LSF's strings often start with what YAML takes for its own. */
 static Node *value_read(const Assignment *assignment, const Key *key) {
     const char *text = assignment->value;
     const bool verbatim =
         key && (key->type == KEY_TEXT || key->type == KEY_PATH || (key->type == KEY_PATHS && *text != '['));
-    if (verbatim && !strchr("\"'", *text) && strcmp(text, "null") != 0)
+    if (verbatim && !assignment_removes(assignment) && *text != '"' && *text != '\'')
         return node_new_scalar(text, assignment->where);
     Node *value = yaml_read_text(text, assignment->where.file, assignment->error);
     if (!value && assignment->error) {
@@ -111,6 +115,15 @@ static NodeKind holder_kind(const Key *key, const char *rest) {
     return *rest == '[' || g_str_has_prefix(rest, "0.") ? NODE_LIST : NODE_MAP;
 }
 
+static bool assign_below(const Assignment *assignment, const Key *key, Node *node, const char *rest,
+                         int depth);
+
+/* There is nothing to remove, but the rest of the key must still be one. */
+static bool path_check(const Assignment *assignment, const Key *key, const char *rest, int depth) {
+    g_autoptr(Node) scratch = node_new(holder_kind(key, rest), assignment->where);
+    return assign_below(assignment, key, scratch, rest, depth + 1);
+}
+
 /* `key` is NULL below a value that the table does not describe. */
 static bool assign_below(const Assignment *assignment, const Key *key, Node *node, const char *rest,
                          int depth) {
@@ -140,6 +153,8 @@ static bool assign_below(const Assignment *assignment, const Key *key, Node *nod
     if (child_key && child_key->type >= KEY_PATH)
         return fail_at(assignment->error, assignment->where, "in %s, '%s' has no keys below it",
                        assignment->path, name);
+    if (!child && assignment_removes(assignment))
+        return path_check(assignment, child_key, rest, depth);
     if (child && child_key)
         value_unfold(child_key, child);
     if (!child && node->kind == NODE_MAP && child_key && key_is_entry(child_key))

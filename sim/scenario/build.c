@@ -28,9 +28,24 @@ bool build_instant(const Build *build, const Node *node, Time *instant) {
             build->error, node->where,
             "'%s' is a date, but the workload has none; give a duration from its start, such as 2d",
             node->text);
-    *instant = MAX(0, *instant - (build->workload ? build->workload->origin : 0));
+    *instant -= build->workload ? build->workload->origin : 0;
     return *instant <= TIME_MAX ||
            fail_at(build->error, node->where, "'%s' is past the limit of %d years", node->text, MAX_YEARS);
+}
+
+bool build_period(const Build *build, const Node *map, Time *from, Time *to) {
+    const Node *opens = node_get(map, "from"), *closes = node_get(map, "to");
+    *from = 0;
+    if ((!value_is(map, "from", "auto") && !build_instant(build, opens, from)) ||
+        !build_instant(build, closes, to))
+        return false;
+    *from = MAX(0, *from);
+    /* With no workload there is no origin, and a date cannot be set against a duration. */
+    const bool comparable = build->workload || (value_duration(map, "from", NEVER) == NEVER) ==
+                                                   (value_duration(map, "to", NEVER) == NEVER);
+    return *to > *from || !comparable ||
+           fail_at(build->error, closes->where,
+                   "'to' must be later than 'from', and than the workload's origin");
 }
 
 bool build_window(Build *build, const Node *map, const Window **window) {
@@ -84,18 +99,16 @@ static bool build_runtime(Build *build) {
 }
 
 static bool build_measure(Build *build) {
-    const Node *node = node_get(build->tree, "measure"), *to = node_get(node, "to");
-    const int word = value_choice("measure.to", to);
+    const Node *node = node_get(build->tree, "measure");
+    const int word = value_choice("measure.to", node_get(node, "to"));
+    const bool from_first = value_is(node, "from", "auto");
     Measure *measure = &build->scenario->measure;
-    *measure = (Measure){.from = NEVER, .until = word < 0 ? UNTIL_INSTANT : (MeasureUntil)word};
-    if (!value_is(node, "from", "auto") && !build_instant(build, node_get(node, "from"), &measure->from))
-        return false;
-    if (measure->until != UNTIL_INSTANT)
-        return true;
-    if (!build_instant(build, to, &measure->to))
-        return false;
-    return !build->workload || measure->to > (measure->from == NEVER ? 0 : measure->from) ||
-           fail_at(build->error, to->where, "measure.to must be later than measure.from and the origin");
+    measure->until = word < 0 ? UNTIL_INSTANT : (MeasureUntil)word;
+    const bool read = measure->until == UNTIL_INSTANT
+                          ? build_period(build, node, &measure->from, &measure->to)
+                          : from_first || build_instant(build, node_get(node, "from"), &measure->from);
+    measure->from = from_first ? NEVER : MAX(0, measure->from);
+    return read;
 }
 
 static Time week_phase(const Workload *workload) {

@@ -42,8 +42,11 @@ bool build_spend(Build *build, size_t bytes, Where where);
 /* Whether a list or mapping, which may be NULL, is within MAX_ENTRIES. */
 bool build_admits(const Build *build, const Node *entries);
 
-/* An instant from the origin. A date before the origin is 0. */
+/* An instant from the origin. A date before the origin is below 0. */
 bool build_instant(const Build *build, const Node *node, Time *instant);
+
+/* A mapping's `from` and `to`, which must be in that order. What lies before the origin is cut off. */
+bool build_period(const Build *build, const Node *map, Time *from, Time *to);
 
 /* Leaves `window` alone if the mapping has none. */
 bool build_window(Build *build, const Node *map, const Window **window);

@@ -1,8 +1,6 @@
 /* Hosts that go down, stockouts and random failures. The hosts that events add are made with their pools. */
 #include "sim/scenario/build.h"
 
-#include "core/base/parse.h"
-
 static bool event_check(const Build *build, const Node *node) {
     const Node *add = node_get(node, "add"), *misplaced = node_get(node, add ? "for" : "count");
     if (!!add + !!node_get(node, "down") + !!node_get(node, "stockout") != 1)
@@ -13,13 +11,10 @@ static bool event_check(const Build *build, const Node *node) {
 
 /* What happened before the origin is cut off. */
 static bool event_times(const Build *build, const Node *node, ClusterEvent *event) {
-    const Node *at = node_get(node, "at");
-    if (!build_instant(build, at, &event->from))
+    if (!build_instant(build, node_get(node, "at"), &event->from))
         return false;
-    Time date, from = event->from;
-    if (build->workload && !parse_duration(at->text, &date) && parse_date(at->text, &date))
-        from = date - build->workload->origin;
-    event->to = time_after(from, value_duration(node, "for", NEVER));
+    event->to = time_after(event->from, value_duration(node, "for", NEVER));
+    event->from = MAX(0, event->from);
     return true;
 }
 

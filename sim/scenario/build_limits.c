@@ -55,16 +55,10 @@ static bool limit_read(Build *build, const Node *node, uint32_t number, Limit *l
 }
 
 static bool reservation_read(Build *build, const Node *node, Reservation *reservation) {
-    const Node *to = node_get(node, "to");
     reservation->name = arena_text(build->arena, node->key);
-    if (!(reservation->hosts = build_hosts(build, node_get(node, "hosts"))) ||
-        !build_instant(build, node_get(node, "from"), &reservation->from) ||
-        !build_instant(build, to, &reservation->to) ||
-        !build_name_set(build, node_get(node, "users"), true, &reservation->users))
-        return false;
-    return reservation->to > reservation->from ||
-           fail_at(build->error, to->where,
-                   "reservation '%s' must close after it opens, and after the origin", node->key);
+    reservation->hosts = build_hosts(build, node_get(node, "hosts"));
+    return reservation->hosts && build_period(build, node, &reservation->from, &reservation->to) &&
+           build_name_set(build, node_get(node, "users"), true, &reservation->users);
 }
 
 bool build_limits(Build *build) {

@@ -36,6 +36,7 @@ static bool additions_read(Pools *pools) {
                              (uint32_t)value_integer(event, "count", 1), 0};
         if (addition.pool == NO_ID || !build_instant(pools->build, node_get(event, "at"), &addition.at))
             return false;
+        addition.at = MAX(0, addition.at);
         g_array_append_val(pools->additions, addition);
     }
     g_array_sort(pools->additions, addition_compare);

@@ -10,14 +10,12 @@ static char *path_in_folder(const char *path, void *folder) {
     return g_path_is_absolute(path) || g_str_equal(folder, ".") ? NULL : g_build_filename(folder, path, NULL);
 }
 
-/* Links in the folder are followed, since `..` after one is not where it seems to be. */
+/* Links are followed where the file exists, since `..` after one is not where it seems to be. */
 static char *path_absolute(const char *path, void *context G_GNUC_UNUSED) {
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    g_autofree char *real = realpath(folder, NULL);
     if (g_path_is_absolute(path))
         return NULL;
-    return g_canonicalize_filename(real && !g_str_has_suffix(path, "/") ? name : path,
-                                   g_str_has_suffix(path, "/") ? NULL : real);
+    char *real = realpath(path, NULL);
+    return real ? real : g_canonicalize_filename(path, NULL);
 }
 
 static char *path_note(const char *path, void *inputs) {

@@ -15,7 +15,8 @@ static int boolean_meaning(const char *text, size_t count) {
 }
 
 enum {
-    CLEAR_SPELLINGS = 6
+    CLEAR_SPELLINGS = 6,
+    PLAIN_BOUND = 1000000000, /* a larger bound only guards the arithmetic, and is not shown */
 };
 
 static void node_set_text(Node *node, const char *text) {
@@ -163,7 +164,7 @@ static const struct {
     [KEY_MAP] = {"a mapping", is_map},
     [KEY_LIST] = {"a list", is_list},
     [KEY_TEXT_OR_MAP] = {"a name or a mapping", is_host_type},
-    [KEY_FREE] = {"as for workloads", NULL},
+    [KEY_FREE] = {"see [workloads](workloads.md)", NULL},
     [KEY_HOST_TYPE] = {"a catalogue name, a file or a mapping", is_host_type},
     [KEY_LABELS] = {"a list of names, or name: value pairs", is_labels},
     [KEY_WORDS] = {"a list of names", is_words},
@@ -199,7 +200,7 @@ char *value_describe(const Key *key) {
         append_bound(text, "from", key->least);
     else if (key->least > 0)
         append_bound(text, "above", 0);
-    if (key->most > 0 && key->most < (double)INT64_MAX)
+    if (key->most > 0 && key->most < PLAIN_BOUND)
         append_bound(text, "to", key->most);
     return g_string_free(text, false);
 }
@@ -211,6 +212,9 @@ static bool fail_type(const Key *key, const Node *node, const char *path, GError
         [KEY_SIZE] = " such as 512 (MiB) or 40G",
     };
     g_autofree char *wanted = value_describe(key);
+    double number;
+    if (key->most >= PLAIN_BOUND && node->text && parse_number(node->text, &number) && number > key->most)
+        return fail_at(error, node->where, "%s is past the limit of %.0f", path, key->most);
     g_autofree char *found = node->text ? g_strdup_printf(", not '%.80s'", node->text) : NULL;
     return fail_at(error, node->where, "%s must be %s%s%s", *path ? path : "a scenario", wanted,
                    examples[key->type] ? examples[key->type] : "", found ? found : "");
