@@ -203,9 +203,25 @@ bool load_index_is_measured(const char *name) {
     return false;
 }
 
-void load_index_names(GPtrArray *names) {
+static void names_spell(GPtrArray *names, const char *name, int32_t gpus) {
+    const int stem = (int)strcspn(name, "*");
+    if (!name[stem])
+        g_ptr_array_add(names, g_strdup(name));
+    for (int32_t gpu = 0; name[stem] && gpu < gpus; gpu++)
+        g_ptr_array_add(names, g_strdup_printf("%.*s%d", stem, name, gpu));
+}
+
+char **load_index_names(const Cluster *cluster) {
+    int32_t gpus = 0;
+    for (uint32_t type = 0; type < cluster->type_count; type++)
+        gpus = MAX(gpus, cluster->types[type].gpu_count);
+    GPtrArray *names = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        g_ptr_array_add(names, (void *)kinds[i].name);
+        names_spell(names, kinds[i].name, gpus);
     for (size_t i = 0; i < G_N_ELEMENTS(measured); i++)
-        g_ptr_array_add(names, (void *)measured[i]);
+        names_spell(names, measured[i], gpus);
+    for (uint32_t resource = RESOURCE_NAMED; resource < cluster->resource_count; resource++)
+        g_ptr_array_add(names, g_strdup(cluster->resources[resource].name));
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, false);
 }

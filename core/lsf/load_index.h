@@ -35,6 +35,6 @@ IndexValue load_index_value(const LoadIndex *index, const HostLoad *load);
 /* Whether LSF is known to measure it on the running machine, as it does r15m and gpu_temp0. */
 bool load_index_is_measured(const char *name);
 
-/* Appends the names of all indices, simulated or only measured. One for each GPU is given by its stem, with
- * "*" after it. The texts are literals. */
-void load_index_names(GPtrArray *names);
+/* The names of all indices, simulated or only measured, with gpu_ut0, gpu_ut1 and their like spelled out as
+ * far as the cluster's largest host goes. Free it with g_strfreev. */
+char **load_index_names(const Cluster *cluster);

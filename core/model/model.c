@@ -42,6 +42,11 @@ const char *model_job_project(const Model *model, JobId job) {
     return said_or(model, model->request_projects, source, source->project);
 }
 
+const char *model_job_application(const Model *model, JobId job) {
+    const Job *source = model_source(model, job);
+    return said_or(model, model->request_apps, source, source->app);
+}
+
 JobId *model_trace_order(const Model *model) {
     /* A counting sort by source, which keeps the elements of an array in their order. */
     const uint32_t sources = model->workload->jobs.count;

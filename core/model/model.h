@@ -106,9 +106,8 @@ typedef struct {
     uint32_t partition_count;
     const uint32_t *host_cell; /* see HostSet; the hosts of a cell are in one pool and one partition */
     uint32_t cell_count;
-    /* What bsub lines said: by request, -J's name, -P and the queue chosen, or NULL where they said nothing.
-     */
-    const char *const *request_names, *const *request_projects, *const *request_queues;
+    /* What bsub lines said, by request: -J's name, -P, -app and the first queue of -q; or NULL. */
+    const char *const *request_names, *const *request_projects, *const *request_apps, *const *request_queues;
     Warnings warnings;
 } Model;
 
@@ -133,11 +132,10 @@ const char *model_job_id(const Model *model, JobId job, GString *text);
 /* The name of its queue, whether or not there is such a queue. */
 const char *model_job_queue(const Model *model, JobId job);
 
-/* Its name, or "". */
+/* Each is from its bsub line or else its own field, and "" if it has none. */
 const char *model_job_name(const Model *model, JobId job);
-
-/* Its project, or "". */
 const char *model_job_project(const Model *model, JobId job);
+const char *model_job_application(const Model *model, JobId job);
 
 /* The jobs in trace order, the elements of an array in order of index. Free it with g_free. */
 JobId *model_trace_order(const Model *model);

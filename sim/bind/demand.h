@@ -45,7 +45,7 @@ typedef struct {
     bool has_mem;
 } Line;
 
-/* By request. Sets the model's request_names, request_projects and request_queues. Fails only past a limit.
+/* By request. Tells the model what bsub lines said. Fails only past a limit.
  */
 Line *lines_read(Binder *binder, GError **error);
 

@@ -8,7 +8,7 @@
 /* What is kept of each request, by request. */
 typedef struct {
     Line *lines;
-    const char **names, **projects, **queues;
+    const char **names, **projects, **apps, **queues;
     GString *key;
     int64_t elements; /* of all arrays so far */
 } Reading;
@@ -79,6 +79,7 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
                    .like = request_like(binder, request, &bsub, reading->key)};
     reading->names[request] = arena_text(binder->model->arena, bsub.name);
     reading->projects[request] = binder_text(binder, bsub.project);
+    reading->apps[request] = binder_text(binder, bsub.app);
     if (bsub.queues)
         reading->queues[request] =
             binder_text(binder, arena_printf(scratch, "%.*s", (int)strcspn(bsub.queues, " \t"), bsub.queues));
@@ -92,6 +93,7 @@ Line *lines_read(Binder *binder, GError **error) {
     Reading reading = {.lines = arena_array(binder->work, Line, count), .key = key};
     model->request_names = reading.names = arena_array(model->arena, const char *, count);
     model->request_projects = reading.projects = arena_array(model->arena, const char *, count);
+    model->request_apps = reading.apps = arena_array(model->arena, const char *, count);
     model->request_queues = reading.queues = arena_array(model->arena, const char *, count);
     for (uint32_t request = 0; request < count; request++)
         if (!line_read(binder, request, &reading, error)) {

@@ -143,7 +143,7 @@ bool requirement_of_job(Arena *arena, const Model *model, JobId job, Requirement
     Bsub bsub;
     if (queue == NO_ID || !bsub_parse(arena, names_text(names, request->bsub), &bsub, NULL))
         return false;
-    const Application *application = application_find(scenario, application_of_job(arena, model, job));
+    const Application *application = application_find(scenario, model_job_application(model, job));
     const Levels levels = {bsub.gpu, bsub.res_reqs, application ? &application->rules : NULL,
                            &scenario->queues[queue].rules, request->bsub == NO_NAME};
     if (!requirement_merge(arena, &scenario->policy, &levels, requirement, NULL))
@@ -156,13 +156,4 @@ bool requirement_of_job(Arena *arena, const Model *model, JobId job, Requirement
     own->num.per = (Suffix){true, PER_JOB};
     requirement->gpu = own->num.count > 0 ? own : NULL;
     return true;
-}
-
-const char *application_of_job(Arena *arena, const Model *model, JobId job) {
-    const Names *names = model->workload->names;
-    const Job *source = model_source(model, job);
-    Bsub bsub;
-    const bool read = bsub_parse(
-        arena, names_text(names, model->workload->requests.items[source->request].bsub), &bsub, NULL);
-    return read && bsub.app ? bsub.app : names_text(names, source->app);
 }

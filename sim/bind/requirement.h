@@ -26,9 +26,6 @@ bool requirement_merge(Arena *arena, const Policy *policy, const Levels *levels,
  * False if the job was refused before its levels could be merged. */
 bool requirement_of_job(Arena *arena, const Model *model, JobId job, Requirement *requirement);
 
-/* The name from -app or the trace, or "". */
-const char *application_of_job(Arena *arena, const Model *model, JobId job);
-
 /* NULL if there is none of that name. */
 const Application *application_find(const Scenario *scenario, const char *name);
 
