@@ -135,10 +135,6 @@ bool metric_check_name(const char *path, const Model *model, GError **error) {
                    suggestion.nearest);
 }
 
-double metric_value(const json_t *summary, const char *path) {
-    return figure_from_json(summary_get(summary, path));
-}
-
 bool metric_parse_value(const Metric *metric, const char *text, double *value) {
     if (parse_number(text + (metric->unit == UNIT_MONEY && *text == '$'), value))
         return true;
@@ -156,9 +152,16 @@ bool metric_parse_value(const Metric *metric, const char *text, double *value) {
     return true;
 }
 
-static Text text_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
+const char *metric_example(const Metric *metric) {
+    static const char *const examples[] = {[UNIT_NUMBER] = "2.5",
+                                           [UNIT_SECONDS] = "90m",
+                                           [UNIT_GPU_SECONDS] = "100h",
+                                           [UNIT_RATIO] = "80%",
+                                           [UNIT_MONEY] = "25000"};
+    return examples[metric->unit];
+}
 
-static Text text_printf(const char *format, ...) {
+Text text_printf(const char *format, ...) {
     Text text;
     va_list arguments;
     va_start(arguments, format);
@@ -203,14 +206,4 @@ Text metric_format(const char *path, double value) {
 
 Text metric_format_change(const char *path, double change) {
     return format_signed(path, change, "+", " pt");
-}
-
-json_t *figure_to_json(double value) {
-    if (!isfinite(value))
-        return json_null();
-    return value == trunc(value) && fabs(value) < 1e15 ? json_integer((json_int_t)value) : json_real(value);
-}
-
-double figure_from_json(const json_t *value) {
-    return json_is_number(value) ? json_number_value(value) : NAN;
 }

@@ -40,18 +40,17 @@ const Metric *metric_require(const char *path, const char *flag, GError **error)
 /* Refuses a known metric's path if the pool, queue or user that it names is not in the model. */
 bool metric_check_name(const char *path, const Model *model, GError **error);
 
-/* Its value in a summary; NAN if it has none there. */
-double metric_value(const json_t *summary, const char *path);
-
 /* A value as a user types it: "1h" for a time, "80%" or "0.8" for a ratio, or a number. */
 bool metric_parse_value(const Metric *metric, const char *text, double *value);
+
+/* One such value, for a message. */
+const char *metric_example(const Metric *metric);
+
+/* As much as fits. */
+Text text_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 /* For people: "1h 12m", "82.1%", "$1,200"; "-" for NAN. */
 Text metric_format(const char *path, double value);
 
 /* A difference between two values, with its sign: "+12m 5s", "-0.3 pt". */
 Text metric_format_change(const char *path, double change);
-
-/* A number as JSON, null for NAN; and back. */
-json_t *figure_to_json(double value);
-double figure_from_json(const json_t *value);

@@ -8,8 +8,8 @@ typedef struct {
     double sd;   /* of the sample; NAN if there are fewer than two values */
 } Sample;
 
-/* Of `count` values that lie `stride` apart. Equal values have exactly that mean, and no spread. */
-Sample sample_of(const double *values, size_t stride, size_t count);
+/* Equal values have exactly that mean, and no spread. */
+Sample sample_of(const double *values, size_t count);
 
 typedef struct {
     double mean, low, high; /* the mean difference, and its 95% interval */

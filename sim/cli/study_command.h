@@ -1,0 +1,28 @@
+/* What the commands of the studies share: their flags, and the way from those to a result and its outputs. */
+#pragma once
+
+#include "sim/cli/command.h"
+#include "sim/output/out_file.h"
+#include "sim/output/print.h"
+#include "sim/study/study.h"
+
+extern const Flag vary_flags[];  /* --vary */
+extern const Flag study_flags[]; /* --replications --threads --metric --db --html */
+
+typedef struct {
+    const Args *args;
+    Arena *arena; /* owns what the study's input points at */
+    Study *study;
+    OutFile *html;
+    Progress *progress;
+} StudyCommand;
+
+/* Reads the operands as scenarios, and the flags. It runs nothing. */
+StudyCommand *study_command_open(const Args *args, const StudyKind *kind, GError **error);
+void study_command_free(StudyCommand *command);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StudyCommand, study_command_free)
+
+/* Gives the warnings, writes the page, and prints the result, with `print` unless JSON was asked for. Then it
+ * fails if the study was interrupted. */
+bool study_command_report(StudyCommand *command, const json_t *result, void (*print)(const json_t *result),
+                          GError **error);

@@ -1,0 +1,257 @@
+#include "sim/output/study_text.h"
+
+#include "sim/output/print.h"
+#include "sim/study/metric.h"
+
+#include <math.h>
+
+enum {
+    WIDTH = 100,
+    INDENT = 2,
+    MOST_SWEEP_ROWS = 100,
+};
+
+static const char *text_at(const json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static double figure_at(const json_t *object, const char *key) {
+    return json_figure_value(json_object_get(object, key));
+}
+
+static void print_conclusion(const json_t *result) {
+    print_wrapped(text_at(result, "conclusion"), 0, WIDTH);
+}
+
+static void print_notes(const json_t *result) {
+    const json_t *notes = json_object_get(result, "notes");
+    for (size_t i = 0; i < json_array_size(notes); i++) {
+        print_text("%s", i ? "" : "\n");
+        print_wrapped(json_string_value(json_array_get(notes, i)), 0, WIDTH);
+    }
+}
+
+static Table *table_with_headings(const char *alignment, const char *const *headings) {
+    Table *table = table_new(alignment);
+    for (; *headings; headings++)
+        table_cell(table, "%s", *headings);
+    return table;
+}
+
+/* The cells that a comparison and a check have alike. */
+static void add_change(Table *table, const json_t *row, double change) {
+    const char *metric = text_at(row, "metric");
+    const double baseline = figure_at(row, "baseline");
+    table_cell(table, "%s", metric);
+    table_cell(table, "%s", metric_format(metric, baseline).text);
+    table_cell(table, "%s", metric_format(metric, figure_at(row, "value")).text);
+    table_cell(table, "%s", metric_format_change(metric, change).text);
+    if (baseline != 0 && change != 0 && !isnan(change))
+        table_cell(table, "%+.1f%%", 100 * change / baseline);
+    else
+        table_cell(table, "%s", "");
+}
+
+static void add_comparison(Table *table, const json_t *row) {
+    const char *metric = text_at(row, "metric"), *note = text_at(row, "note");
+    const json_t *interval = json_object_get(row, "ci95");
+    add_change(table, row, figure_at(row, "difference"));
+    table_cell(table, "%s to %s",
+               metric_format_change(metric, json_figure_value(json_array_get(interval, 0))).text,
+               metric_format_change(metric, json_figure_value(json_array_get(interval, 1))).text);
+    table_cell(table, "%s", *note ? note : text_at(row, "verdict"));
+}
+
+static void add_check(Table *table, const json_t *row) {
+    add_change(table, row, figure_at(row, "value") - figure_at(row, "baseline"));
+    table_cell(table, "%s", text_at(row, "tolerance"));
+    table_cell(table, "%s", text_at(row, "verdict"));
+}
+
+/* A table for each run of rows that have the same text under `group`. */
+static void print_changes(const json_t *rows, const char *group, const char *bound,
+                          void (*add)(Table *, const json_t *)) {
+    for (size_t i = 0; i < json_array_size(rows);) {
+        const char *name = text_at(json_array_get(rows, i), group);
+        g_autoptr(Table) table =
+            table_with_headings("lrrrrrl", (const char *const[]){"metric", "baseline", "value", "change", "",
+                                                                 bound, "verdict", NULL});
+        for (; i < json_array_size(rows) && strcmp(text_at(json_array_get(rows, i), group), name) == 0; i++)
+            add(table, json_array_get(rows, i));
+        print_text("\n");
+        print_wrapped(name, 0, WIDTH);
+        table_print(table, INDENT);
+    }
+}
+
+void print_compare(const json_t *result) {
+    print_conclusion(result);
+    print_changes(json_object_get(result, "comparisons"), "variant", "95% interval", add_comparison);
+    print_notes(result);
+}
+
+void print_check(const json_t *result) {
+    const json_t *checks = json_object_get(result, "checks");
+    g_autoptr(json_t) moved = json_array();
+    for (size_t i = 0; i < json_array_size(checks); i++)
+        if (strcmp(text_at(json_array_get(checks, i), "verdict"), "ok") != 0)
+            json_array_append(moved, json_array_get(checks, i));
+    print_conclusion(result);
+    print_changes(moved, "scenario", "tolerance", add_check);
+    print_notes(result);
+}
+
+static double metric_at(const json_t *row, const char *path) {
+    return figure_at(json_object_get(row, "metrics"), path);
+}
+
+/* The paths under the rows' `metrics` that have a value in some row. */
+static GPtrArray *metrics_with_values(const json_t *rows) {
+    GPtrArray *paths = g_ptr_array_new();
+    const char *path = NULL;
+    json_t *value = NULL;
+    json_object_foreach(json_object_get(json_array_get(rows, 0), "metrics"), path, value) {
+        size_t i = 0;
+        while (i < json_array_size(rows) && isnan(metric_at(json_array_get(rows, i), path)))
+            i++;
+        if (i < json_array_size(rows))
+            g_ptr_array_add(paths, (char *)path);
+    }
+    return paths;
+}
+
+/* A column for the first heading, one for each metric and, unless it is NULL, one for the last heading. */
+static Table *metric_table(const char *first, const GPtrArray *paths, const char *last) {
+    g_autofree char *middle = g_strnfill(paths->len, 'r');
+    g_autofree char *alignment = g_strconcat(last ? "r" : "l", middle, last ? "l" : "", NULL);
+    Table *table = table_new(alignment);
+    table_cell(table, "%s", first);
+    for (uint32_t i = 0; i < paths->len; i++)
+        table_cell(table, "%s", (const char *)paths->pdata[i]);
+    if (last)
+        table_cell(table, "%s", last);
+    return table;
+}
+
+static void add_metrics(Table *table, const json_t *row, const GPtrArray *paths) {
+    for (uint32_t i = 0; i < paths->len; i++)
+        table_cell(table, "%s", metric_format(paths->pdata[i], metric_at(row, paths->pdata[i])).text);
+}
+
+static void add_plan_outcome(Table *table, const json_t *result, const json_t *row) {
+    const json_t *failed = json_object_get(row, "failed");
+    g_autoptr(GString) text = g_string_new(json_array_size(failed) ? "fails " : "met");
+    for (size_t i = 0; i < json_array_size(failed); i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(failed, i)));
+    if (figure_at(result, "replications") > 1)
+        g_string_append_printf(text, " (%.0f of %.0f runs meet all)", figure_at(row, "runs_met"),
+                               figure_at(result, "replications"));
+    table_cell(table, "%s%s", text->str,
+               figure_at(row, "value") == figure_at(result, "answer") ? "  <- the answer" : "");
+}
+
+void print_plan(const json_t *result) {
+    const json_t *tried = json_object_get(result, "tried");
+    g_autoptr(GPtrArray) paths = metrics_with_values(tried);
+    const char *key = text_at(result, "key"), *last_dot = strrchr(key, '.');
+    g_autoptr(Table) table = metric_table(last_dot ? last_dot + 1 : key, paths, "goals");
+    for (size_t i = 0; i < json_array_size(tried); i++) {
+        const json_t *row = json_array_get(tried, i);
+        table_cell(table, "%.15g", figure_at(row, "value"));
+        add_metrics(table, row, paths);
+        add_plan_outcome(table, result, row);
+    }
+    print_conclusion(result);
+    print_text("\n");
+    table_print(table, INDENT);
+    print_notes(result);
+}
+
+void print_sweep(const json_t *result) {
+    const json_t *results = json_object_get(result, "results");
+    const size_t shown = MIN(json_array_size(results), MOST_SWEEP_ROWS);
+    print_conclusion(result);
+    if (shown == 0)
+        return;
+    g_autoptr(GPtrArray) paths = metrics_with_values(results);
+    g_autoptr(Table) table = metric_table("variant", paths, NULL);
+    for (size_t i = 0; i < shown; i++) {
+        table_cell(table, "%s", text_at(json_array_get(results, i), "variant"));
+        add_metrics(table, json_array_get(results, i), paths);
+    }
+    print_text("\n");
+    table_print(table, INDENT);
+    if (shown < json_array_size(results))
+        print_text("  and %zu more, which --json lists\n", json_array_size(results) - shown);
+    print_notes(result);
+}
+
+static void add_allocation(Table *table, const json_t *point) {
+    if (!point)
+        table_cell(table, "-");
+    else if (isnan(figure_at(point, "sd")))
+        table_cell(table, "%.2f", figure_at(point, "mean"));
+    else
+        table_cell(table, "%.2f +- %.2f", figure_at(point, "mean"), figure_at(point, "sd"));
+}
+
+void print_fill(const json_t *result) {
+    static const char *const arrived[] = {"50", "80", "90", "100", "130"};
+    g_autoptr(Table) table = table_new("lrrrrrr");
+    table_cell(table, "demand arrived");
+    for (size_t i = 0; i < G_N_ELEMENTS(arrived); i++)
+        table_cell(table, "%s%%", arrived[i]);
+    table_cell(table, "dropped");
+    const json_t *variants = json_object_get(result, "variants");
+    for (size_t row = 0; row < json_array_size(variants); row++) {
+        const json_t *variant = json_array_get(variants, row);
+        table_cell(table, "%s", text_at(variant, "variant"));
+        for (size_t i = 0; i < G_N_ELEMENTS(arrived); i++)
+            add_allocation(table, json_object_get(json_object_get(variant, "allocation"), arrived[i]));
+        table_cell(table, "%s", format_count(llround(figure_at(variant, "dropped"))).text);
+    }
+    print_conclusion(result);
+    print_text("\nGPU capacity allocated, in percent\n");
+    table_print(table, INDENT);
+    print_notes(result);
+}
+
+/* "sweep 1a2b3c4d over KEY, KEY". */
+static GString *sweep_title(const json_t *sweep) {
+    GString *title = g_string_new("");
+    g_string_printf(title, "sweep %.8s", text_at(sweep, "key"));
+    const json_t *keys = json_object_get(sweep, "keys");
+    for (size_t i = 0; i < json_array_size(keys) && json_is_string(json_array_get(keys, i)); i++)
+        g_string_append_printf(title, "%s%s", i ? ", " : " over ",
+                               json_string_value(json_array_get(keys, i)));
+    return title;
+}
+
+void print_merge(const json_t *result) {
+    print_text("Added %.0f runs to %s, which had %.0f of those given already.\n", figure_at(result, "added"),
+               text_at(result, "db"), figure_at(result, "present"));
+    const json_t *sweeps = json_object_get(result, "sweeps");
+    for (size_t i = 0; i < json_array_size(sweeps); i++) {
+        const json_t *sweep = json_array_get(sweeps, i);
+        g_autoptr(GString) title = sweep_title(sweep);
+        const double runs = figure_at(sweep, "runs"), missing = figure_at(sweep, "missing_runs");
+        print_text("The %s has %.0f of its %.0f runs.\n", title->str, runs - missing, runs);
+    }
+}
+
+void print_merge_warnings(const json_t *result) {
+    g_auto(Warnings) warnings = {0};
+    const json_t *sweeps = json_object_get(result, "sweeps");
+    for (size_t i = 0; i < json_array_size(sweeps); i++) {
+        const json_t *sweep = json_array_get(sweeps, i), *missing = json_object_get(sweep, "missing_shards");
+        g_autoptr(GString) text = sweep_title(sweep);
+        for (size_t k = 0; k < json_array_size(missing); k++)
+            g_string_append_printf(text, "%s%lld/%.0f", k ? ", " : " has missing or unfinished shards: ",
+                                   json_integer_value(json_array_get(missing, k)),
+                                   figure_at(sweep, "shards"));
+        if (json_array_size(missing))
+            warnings_add(&warnings, "%s", text->str);
+    }
+    print_warnings(&warnings);
+}

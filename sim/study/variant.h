@@ -1,0 +1,49 @@
+/* A variant is a scenario with one value of each varied key. Variants that read the same jobs share one
+ * loaded workload. */
+#pragma once
+
+#include "sim/study/axis.h"
+#include "sim/study/trial.h"
+
+/* A scenario as the user gave it. */
+typedef struct {
+    const char *path; /* NULL if the command line said it all */
+    const char *name; /* what its variants' labels start with; may be NULL */
+    const Settings *settings;
+} Source;
+
+typedef struct {
+    const char *label; /* "scheduler.placement=pack" */
+    Source source;
+    const char *const *assignments; /* on top of the source; ends with NULL */
+    const char *const *inputs;      /* the files that it reads; ends with NULL */
+    json_t *values;                 /* an object of KEY: "VALUE" */
+    const Workload *workload;       /* NULL if it is generated, since each run then draws its own */
+    bool reads_stdin;
+    bool random; /* its runs depend on the seed, even if no arrival is moved */
+} Variant;
+
+/* Owns variants and their workloads. One thread at a time may use it. */
+typedef struct Variants Variants;
+
+Variants *variants_new(bool every_row);
+void variants_free(Variants *variants);
+
+/* The variants added from now on have this seed, unless they vary it. */
+void variants_fix_seed(Variants *variants, uint64_t seed);
+
+/* Checks the scenario that one combination of the axes' values makes, and loads its workload if that is new.
+ * The last axis changes fastest. */
+const Variant *variants_add(Variants *variants, Source source, const GPtrArray *axes, uint64_t combination,
+                            GError **error);
+
+/* The digest of a variant's workload, which must not be NULL. */
+const char *variants_trace_digest(Variants *variants, const Variant *variant);
+
+/* A digest of all that decides a variant's runs: the program's version, the settings, the jobs and the other
+ * files read, but not where those files lie. */
+const char *variants_digest(Variants *variants, const Variant *variant, GError **error);
+
+/* A study may have many variants, so their settings are made when they are needed. Safe to call from several
+ * threads. */
+Settings *variant_settings(const Variant *variant, GError **error);
