@@ -237,13 +237,17 @@ static uint32_t gpus_of_model(Audit *audit, NameId wanted, uint32_t type_id) {
 static const char *lacks_plain_gpus(Audit *audit, const Run *run, const Request *request, const Sum *all) {
     const Cluster *cluster = audit->cluster;
     const uint32_t type = cluster->hosts[run->placement->items[0].host].type;
-    const GpuUse use = run->placement->items[0].chunk->gpu.use;
+    const GpuNeed *need = &run->placement->items[0].chunk->gpu;
+    const GpuUse use = need->use;
     const int64_t milli = request->gpu_milli == NOT_GIVEN ? (request->vm ? MILLI : 0) : request->gpu_milli;
     if (all->gpu_units != (milli + MILLI - 1) / MILLI ||
         (use == USE_FRACTION && all->gpus != milli * GPU_MILLI))
         return "the trace's gpus";
     if (!milli)
         return NULL;
+    const int32_t on_each = mask_count(need->allowed[type]);
+    if (!request->hosts && !need->tile && (all->parts - 1) * on_each >= all->gpu_units && use != USE_MIG)
+        return "as few hosts as their type allows";
     const GpuWorkload workload = use == USE_VGPU ? SERVES_VGPUS
                                  : request->vm   ? SERVES_PASSTHROUGH
                                                  : SERVES_CONTAINERS;

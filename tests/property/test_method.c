@@ -1,4 +1,5 @@
-/* Agreement means something only if the comparison can fail, and the scenarios really use what they switch on. */
+/* Agreement means something only if the comparison can fail, and the scenarios really use what they switch
+ * on. */
 #include "tests/reference/contest.h"
 #include "tests/reference/random_scenario.h"
 #include "tests/support/support.h"
@@ -43,7 +44,8 @@ Test(method, a_planted_fault_is_found_and_shrunk) {
     cr_assert_leq(trial->model->job_count, 3, "%s", small);
 }
 
-/* Each feature decides the schedule of some scenario: the comparison fails if the reference is not told of it. */
+/* Each feature decides the schedule of some scenario: the comparison fails if the reference is not told of
+ * it. */
 Test(method, every_feature_decides_some_schedule) {
     static const struct {
         Feature features;
@@ -92,8 +94,8 @@ Test(method, every_feature_decides_some_schedule) {
 
 Test(method, the_scenarios_are_heavily_loaded_and_few_jobs_are_refused) {
     static const char *const paths[] = {
-        "jobs.killed", "jobs.unscheduled", "jobs.restarts", "mps.jobs_joined", "idle_gpu_s.shortage",
-        "idle_gpu_s.fragmented", "idle_gpu_s.stranded", "idle_gpu_s.policy",
+        "jobs.killed",         "jobs.unscheduled",      "jobs.restarts",       "mps.jobs_joined",
+        "idle_gpu_s.shortage", "idle_gpu_s.fragmented", "idle_gpu_s.stranded", "idle_gpu_s.policy",
     };
     double seen[G_N_ELEMENTS(paths)] = {0}, jobs = 0, waited = 0, rejected = 0;
     for (uint32_t seed = 1; seed <= SEEDS; seed++) {

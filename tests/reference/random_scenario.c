@@ -70,10 +70,10 @@ static void write_cluster(const Writer *writer) {
                        "{base: dgx-1, cores_per_socket: 6, mem: 96G};{gpus: 4, gpu_model: V100, mem: "
                        "48G};{gpus: 1, gpu_model: A100}>\n");
     put_sometimes(writer, 30, "    c: {type: {cores_per_socket: 6, mem: 32G}}\n");
-    put_with(writer, WITH_PIECES, 80,
+    put_with(writer, WITH_PIECES, 90,
              "    m: {type: {gpus: #1-2#, gpu_model: H100}, mig: <dynamic;dynamic;[3g.40gb, 2g.20gb, "
              "1g.10gb, 1g.10gb]>}\n");
-    put_with(writer, WITH_PIECES, 50,
+    put_with(writer, WITH_PIECES, 90,
              "    v: {type: {gpus: 2, gpu_model: H100}, gpu_workload: <vm-vgpu;vm-vgpu;vm-passthrough>}\n");
     put_with(writer, WITH_CLOUD, 30,
              "    d: {type: cx2-32x64, count: 5, slots: 2, dedicated: {placement: <spread;pack>}}\n");
@@ -152,7 +152,7 @@ static void write_policy(const Writer *writer) {
 }
 
 static void write_plain_request(const Writer *writer) {
-    if (with(writer, WITH_PIECES, 20))
+    if (with(writer, WITH_PIECES, 15))
         put(writer, ", vm: <H100XM-20C;H100XM-20C;H100XM-40C;passthrough, gpus: 1>");
     else if (with(writer, WITH_PIECES, 50))
         put(writer, ", gpus: <0.25;0.3;0.5;0.75><;;, cpus: 0.5>");
@@ -227,9 +227,9 @@ static void write_jobs(const Writer *writer) {
         const int duration = chance(writer, 6) ? 0 : 10 * between(writer, 1, 20);
         g_string_append_printf(writer->yaml, "    - {id: %d, submit: %d, duration: %d", job, submit,
                                duration);
+        const int limit = duration + 10 * between(writer, -1, 12);
         if (!chance(writer, unknown_percent))
-            g_string_append_printf(writer->yaml, ", limit: %d",
-                                   MAX(10, duration + 10 * between(writer, -1, 12)));
+            g_string_append_printf(writer->yaml, ", limit: %d", MAX(10, limit));
         put_sometimes(writer, 20, ", estimate: #1-15#0");
         put_sometimes(writer, 5, ", begin: #1-50#0");
         put_sometimes(writer, 10, ", priority: #1-2#");
