@@ -12,5 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Series, series_free)
 
 Observer series_observer(Series *series);
 
-/* Once the engine has run. Databases keep this object, so its keys (docs/report.md) may only be added to. */
+/* Once the engine has run, and only once. Databases keep this object, so its keys (docs/report.md) may only
+ * be added to. */
 json_t *series_json(Series *series, const Engine *engine, const json_t *summary);
+
+/* "window.from_s" or "window.to_s" of a summary; 0 if it has no such time. */
+Time series_window_edge(const json_t *summary, const char *path);

@@ -1,0 +1,33 @@
+/* What the report's files draw for each other. */
+#pragma once
+
+#include "sim/output/html.h"
+
+/* The idle causes, in the order in which they are stacked on what is allocated. The list ends with {0}. */
+typedef struct {
+    const char *name; /* as in `idle_gpu_s`; also its style */
+    const char *label, *meaning;
+} IdleCause;
+
+extern const IdleCause idle_causes[];
+
+/* Sections from a series. Each draws nothing if the series, which may be NULL, lacks its part. */
+void draw_allocation(FILE *out, const json_t *series);
+void draw_queue(FILE *out, const json_t *series);
+void draw_heat_map(FILE *out, const json_t *series);
+
+/* "4 Mar 2026 10:00 to 9 Mar 2026 12:30 (UTC)" if the series has dates; else a summary's window as durations.
+ * Free it with g_free. */
+char *window_text(const json_t *summary, const json_t *series);
+
+/* A whole run or study, from its answer to its assumptions, within an open page. */
+void draw_run(FILE *out, const char *kind, ReportSubject subject, const json_t *summary,
+              const json_t *series);
+void draw_study(FILE *out, ReportSubject subject, const json_t *result);
+
+/* What comes between a study's answer and its assumptions. */
+void draw_plan(FILE *out, const json_t *result);
+void draw_fill(FILE *out, const json_t *result);
+
+/* A table of {variant, metrics}. */
+void draw_variants(FILE *out, const char *title, const json_t *variants);
