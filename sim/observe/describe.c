@@ -1,0 +1,79 @@
+#include "sim/observe/describe.h"
+
+#include "core/base/parse.h"
+
+/* The phrase is `before`, the subject's name, `after`, and then `until` and the time if there is one. */
+static const struct {
+    const char *name, *before, *after, *until;
+} holders[] = {
+    [HELD_BY_NOTHING] = {NULL, "", "", NULL},
+    [HELD_BY_BEGIN] = {"begin", "its begin time has not come", "", ", at "},
+    [HELD_BY_DEPENDENCY] = {"dependency", "its dependency is not met", "", NULL},
+    [HELD_BY_WINDOW] = {"window", "its dispatch or reservation window is closed", "", " until "},
+    [HELD_BY_LIMIT] = {"limit", "it would pass ", "", NULL},
+    [HELD_BY_ORDER] = {"order", "job ", " is ahead of it and blocked, with no backfill", NULL},
+    [HELD_BY_PROMISE] = {"promise", "it could delay the start promised to job ", "", " at "},
+    [HELD_BY_RESERVE] = {"reserve", "job ", " is gathering resources", " until "},
+    [HELD_BY_RESERVATION] = {"reservation", "it would run into advance reservation ", "", NULL},
+};
+
+static const struct {
+    const char *with_gpus, *without;
+} lacks[CAUSES] = {
+    [CAUSE_SHORTAGE] = {"too few GPUs are idle", "too few slots are free"},
+    [CAUSE_FRAGMENTED] = {"enough GPUs are idle, but not in the shape that it needs",
+                          "enough slots are free, but not in the shape that it needs"},
+    [CAUSE_STRANDED] = {"GPUs are idle, but slots, memory or another resource is short there",
+                        "slots are free, but memory or another resource is short there"},
+};
+
+json_t *job_json(const Model *model, JobId job) {
+    g_autoptr(GString) id = g_string_new(NULL);
+    return json_pack("{so so}", "id", json_text(model_job_id(model, job, id)), "user",
+                     json_text(names_text(model->workload->names, model_source(model, job)->user)));
+}
+
+const char *stop_reason_name(StopReason reason) {
+    static const char *const names[] = {[STOP_DONE] = "done",
+                                        [STOP_KILLED] = "killed",
+                                        [STOP_PREEMPTED] = "preempted",
+                                        [STOP_HOST_DOWN] = "host down"};
+    return names[reason];
+}
+
+const char *holder_name(Holder holder) {
+    return holders[holder].name;
+}
+
+const char *why_subject(const Model *model, Why why, GString *text) {
+    if (why.subject == NO_ID)
+        return NULL;
+    switch (why.holder) {
+    case HELD_BY_LIMIT:
+        return g_string_assign(text, model->quotas[why.subject].name)->str;
+    case HELD_BY_RESERVATION:
+        return g_string_assign(text, model->scenario->reservations[why.subject].name)->str;
+    case HELD_BY_ORDER:
+    case HELD_BY_PROMISE:
+    case HELD_BY_RESERVE:
+        return model_job_id(model, why.subject, text);
+    default:
+        return NULL;
+    }
+}
+
+void why_describe(const Model *model, JobId job, Why why, GString *text) {
+    g_autoptr(GString) name = g_string_new(NULL);
+    const char *subject = why_subject(model, why, name);
+    g_string_append_printf(text, "%s%s%s", holders[why.holder].before, subject ? subject : "",
+                           holders[why.holder].after);
+    if (holders[why.holder].until && why.until != NEVER)
+        g_string_append_printf(text, "%s%s", holders[why.holder].until, format_span(why.until).text);
+
+    const bool has_gpus = model_class(model, job)->shape->least_gpus > 0;
+    const char *lack = has_gpus ? lacks[why.cause].with_gpus : lacks[why.cause].without;
+    if (lack)
+        g_string_append_printf(text, "%s%s", why.holder == HELD_BY_NOTHING ? "" : "; also, ", lack);
+    else if (why.holder == HELD_BY_NOTHING)
+        g_string_append(text, "it fits, and the scheduler has not started it");
+}

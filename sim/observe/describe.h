@@ -1,0 +1,21 @@
+/* Jobs, and why they wait or stop, in the words that `explain`, `bjobs -p` and the timeline share. */
+#pragma once
+
+#include "sim/engine/engine.h"
+#include "sim/observe/json.h"
+
+/* A new object with the job's `id` and `user`. */
+json_t *job_json(const Model *model, JobId job);
+
+/* "done", "killed", "preempted" or "host down". */
+const char *stop_reason_name(StopReason reason);
+
+/* "limit", "promise", ...; NULL for HELD_BY_NOTHING. */
+const char *holder_name(Holder holder);
+
+/* The name of the job, limit or advance reservation that holds it, written over `text`; NULL if there is
+ * none. */
+const char *why_subject(const Model *model, Why why, GString *text);
+
+/* Appends a phrase such as "job 7 is promised these resources at 2h". */
+void why_describe(const Model *model, JobId job, Why why, GString *text);
