@@ -23,9 +23,9 @@ static bool read_res_req(Arena *arena, const Word *strings, Dialect dialect, Res
     if (!res_req_parse(arena, strings ? strings->text : "", dialect, req, NULL))
         return false;
     for (const Word *more = strings ? strings->next : NULL; more; more = more->next) {
-        ResReq other;
-        if (!res_req_parse(arena, more->text, dialect, &other, NULL) ||
-            !res_req_merge(arena, req, &other, NULL))
+        const ResReq earlier = *req;
+        if (!res_req_parse(arena, more->text, dialect, req, NULL) ||
+            !res_req_merge(arena, req, &earlier, NULL))
             return false;
     }
     return true;

@@ -18,6 +18,8 @@ typedef struct {
     bool is_log; /* see Intake */
     bool (*recognise_text)(const char *head);
     bool (*read_text)(Intake *intake, Source *source, GError **error);
+    const char *(*export_fault)(
+        const char *head); /* what is wrong with a file of this kind, or NULL; optional */
     const Column *columns;
     bool (*recognise_table)(const Csv *csv);
     bool (*read_table)(Intake *intake, Csv *csv, GError **error);
@@ -38,6 +40,10 @@ typedef struct {
 /* Finds the fields by the scenario's `columns`, and then by the format's. It is an error if a job's times
  * have neither a column nor a default. */
 bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns, GError **error);
+
+static inline bool layout_has(const Layout *layout, Field field) {
+    return layout->found & FIELD_BIT(field);
+}
 
 /* Whether some field is read from this column. */
 bool layout_uses(const Layout *layout, int place);

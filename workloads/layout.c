@@ -19,7 +19,7 @@ static const char *nearest_column(const Csv *csv, const char *name) {
 
 bool layout_uses(const Layout *layout, int place) {
     for (Field field = 0; field < FIELD_COUNT; field++)
-        if (layout->found & FIELD_BIT(field) && layout->places[field] == place)
+        if (layout_has(layout, field) && layout->places[field] == place)
             return true;
     return false;
 }
@@ -71,11 +71,11 @@ bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns
             return false;
     }
     for (const Column *column = columns; column->name; column++) {
-        const int place = layout->found & FIELD_BIT(column->field) ? -1 : csv_column(csv, column->name);
+        const int place = layout_has(layout, column->field) ? -1 : csv_column(csv, column->name);
         if (place >= 0 && !layout_uses(layout, place) && !layout_take(layout, column->field, place, error))
             return false;
     }
-    layout->history = layout->found & FIELD_BIT(FIELD_START) && layout->found & FIELD_BIT(FIELD_END);
+    layout->history = layout_has(layout, FIELD_START) && layout_has(layout, FIELD_END);
     return check_needed(layout, columns, error);
 }
 

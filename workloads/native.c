@@ -55,7 +55,7 @@ static bool native_read(Intake *intake, Csv *csv, GError **error) {
     if (!layout_find(&layout, intake, csv, columns, error))
         return false;
     /* With a duration, a row needs no start. */
-    layout.history &= !(layout.found & FIELD_BIT(FIELD_DURATION));
+    layout.history &= !layout_has(&layout, FIELD_DURATION);
     warn_of_unused_columns(&layout);
     const int max_procs = csv_column(csv, max_procs_column);
     return layout_read(&layout, max_procs < 0 ? NULL : read_max_procs, &max_procs, error);

@@ -5,8 +5,8 @@
 #include "workloads/generator.h"
 
 /* In the order in which they are tried. The native CSV takes any table that is left. */
-static const Format *const formats[] = {&format_swf,  &format_alibaba, &format_helios,
-                                        &format_acme, &format_itp,     &format_native};
+static const Format *const formats[] = {&format_lsb_acct, &format_swf,  &format_sacct, &format_alibaba,
+                                        &format_helios,   &format_acme, &format_itp,   &format_native};
 
 /* `format: csv` covers the public traces that differ from the native CSV only in their columns' names. */
 static bool format_is_allowed(const Format *format, const Format *chosen) {
@@ -74,6 +74,15 @@ static bool read_table(Intake *intake, Source *source, const Format *chosen, GEr
     return format->read_table(intake, csv, error);
 }
 
+static bool check_export(const Source *source, const char *head, GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        const char *fault = formats[i]->export_fault ? formats[i]->export_fault(head) : NULL;
+        if (fault)
+            return fail_at(error, (Where){source_where(source).file, 1}, "%s", fault);
+    }
+    return true;
+}
+
 static bool read_file(Intake *intake, const char *path, const Format *format, GError **error) {
     g_autoptr(Source) source = source_open(path, error);
     Slice head;
@@ -83,7 +92,7 @@ static bool read_file(Intake *intake, const char *path, const Format *format, GE
         if (formats[i]->recognise_text && formats[i]->recognise_text(head.text))
             format = formats[i];
     if (!format || !format->read_text)
-        return read_table(intake, source, format, error);
+        return check_export(source, head.text, error) && read_table(intake, source, format, error);
     begin_file(intake, format);
     return (intake->several_files || refuse_columns(intake, format->name, error)) &&
            format->read_text(intake, source, error);

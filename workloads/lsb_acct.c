@@ -1,0 +1,101 @@
+/* LSF's accounting log: a line for each job that has ended. */
+#include "workloads/format.h"
+#include "workloads/lsb_record.h"
+
+#include <string.h>
+
+static const char finish_type[] = "\"JOB_FINISH\"";
+
+typedef struct {
+    Intake *intake;
+    LsbFields fields;
+    GString *bsub;
+} AcctReader;
+
+/* A record starts with its type and a version: "JOB_RESIZE" "10.1". */
+static bool starts_record(const char *line) {
+    const size_t length = *line == '"' ? strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789") : 0;
+    const char *rest = line + 1 + length;
+    return length > 0 && *rest == '"' && rest[1] == ' ' && rest[1 + strspn(rest + 1, " ")] == '"';
+}
+
+static bool acct_recognise(const char *head) {
+    for (const char *line = head; line; line = strpbrk(line, "\r\n")) {
+        line += strspn(line, " \t\r\n");
+        if (starts_record(line) ||
+            (g_str_has_prefix(line, finish_type) && g_ascii_isspace(line[strlen(finish_type)])))
+            return true;
+    }
+    return false;
+}
+
+static void set_text(const AcctReader *reader, Record *record, Field field, Slice text) {
+    if (text.length > 0)
+        record_set(record, field, field_intern(reader->intake->workload->names, text));
+}
+
+static void set_seconds(Record *record, Field field, int64_t seconds) {
+    if (seconds > 0)
+        record_set(record, field, MIN(seconds * SECOND, TIME_MAX));
+}
+
+static bool add_job(AcctReader *reader, const LsbRecord *job, Where where, GError **error) {
+    Record record = {.dates = INSTANT_FIELDS};
+    char id[48];
+    const int length = job->array_index > 0
+                           ? g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT "[%" G_GINT64_FORMAT "]", job->id,
+                                        job->array_index)
+                           : g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT, job->id);
+    record.id = (Slice){id, (size_t)length};
+    record_set(&record, FIELD_ID, 0);
+    record_set(&record, FIELD_SUBMIT, job->submit * SECOND);
+    set_seconds(&record, FIELD_START, job->start);
+    set_seconds(&record, FIELD_END, job->end);
+    /* A requeued job keeps its first submit time, but could not run again before it was requeued. */
+    set_seconds(&record, FIELD_BEGIN, MAX(job->begin, job->requeued <= job->start ? job->requeued : 0));
+    /* The run time leaves out any time for which the job was suspended. */
+    set_seconds(&record, FIELD_DURATION, MIN(job->run_time, job->end - job->start));
+    set_seconds(&record, FIELD_LIMIT, job->run_limit);
+    set_seconds(&record, FIELD_ESTIMATE, job->estimate);
+    if (job->timed_out)
+        record_set(&record, FIELD_OUTCOME, JOB_TIMED_OUT);
+    set_text(reader, &record, FIELD_USER, job->user);
+    set_text(reader, &record, FIELD_QUEUE, job->queue);
+    set_text(reader, &record, FIELD_NAME, job->name);
+    set_text(reader, &record, FIELD_PROJECT, job->project);
+    set_text(reader, &record, FIELD_APP, job->app);
+    set_text(reader, &record, FIELD_RAN_ON, job->gpu_model);
+    lsb_record_request(job, g_string_truncate(reader->bsub, 0));
+    set_text(reader, &record, FIELD_BSUB, (Slice){reader->bsub->str, reader->bsub->len});
+    return intake_add_recorded(reader->intake, &record, where, error);
+}
+
+static bool read_line(AcctReader *reader, Slice line, const Source *source, GError **error) {
+    const size_t blanks = strspn(line.text, " \t");
+    const char *text = line.text + blanks;
+    g_autoptr(GError) damage = NULL;
+    LsbRecord job;
+    if (blanks == line.length || *text == '#')
+        return true;
+    if (!g_str_has_prefix(text, finish_type) && starts_record(text))
+        intake_skip(reader->intake, "not a JOB_FINISH record");
+    else if (!g_str_has_prefix(text, finish_type))
+        intake_skip_damaged(reader->intake, source_where(source), "it does not start with a record's type");
+    else if (!lsb_record_parse(line, source_line_is_unfinished(source), &reader->fields, &job, &damage))
+        intake_skip_damaged(reader->intake, source_where(source), damage->message);
+    else
+        return add_job(reader, &job, source_where(source), error);
+    return true;
+}
+
+static bool acct_read(Intake *intake, Source *source, GError **error) {
+    g_autoptr(GString) bsub = g_string_new(NULL);
+    AcctReader reader = {.intake = intake, .bsub = bsub};
+    for (Slice line; source_line(source, &line, error) && read_line(&reader, line, source, error);)
+        ;
+    g_free(reader.fields.items);
+    return !*error;
+}
+
+const Format format_lsb_acct = {
+    .name = "lsb.acct", .is_log = true, .recognise_text = acct_recognise, .read_text = acct_read};

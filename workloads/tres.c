@@ -1,0 +1,82 @@
+#include "workloads/tres.h"
+
+#include "core/base/parse.h"
+
+#include <math.h>
+#include <string.h>
+
+bool slurm_count_parse(const char *text, int64_t *count) {
+    if (parse_integer(text, count))
+        return *count >= 0 && *count <= MAX_SLOTS;
+    char *rest;
+    const double number = g_ascii_strtod(text, &rest);
+    const bool thousands = *rest == 'K';
+    rest += thousands;
+    if (!g_ascii_isdigit(*text) || (*rest && *rest != '-') || number > MAX_SLOTS / 1024.0)
+        return false;
+    *count = llround(number * (thousands ? 1024 : 1));
+    return true;
+}
+
+static bool add_typed_gpus(Tres *tres, const char *model, const char *amount, int64_t *total) {
+    int64_t count;
+    if (!slurm_count_parse(amount, &count))
+        return false;
+    *total = MAX(*total, 0) + count;
+    if (count > 0 && *model && *tres->models)
+        g_strlcat(tres->models, "|", sizeof tres->models);
+    if (count > 0)
+        g_strlcat(tres->models, model, sizeof tres->models);
+    return true;
+}
+
+static void tres_clear(Tres *tres) {
+    tres->cpus = tres->gpus = tres->nodes = tres->mem_mib = -1;
+    *tres->models = '\0';
+}
+
+/* Typed GPUs are counted again in the untyped total, where a site tracks that. */
+bool tres_parse(char *text, Tres *tres) {
+    static const char typed_prefix[] = "gres/gpu:";
+    int64_t typed = -1;
+    bool good = true;
+    tres_clear(tres);
+    for (char *name; good && (name = strsep(&text, ",")) && *name;) {
+        char *amount = strchr(name, '=');
+        if (!amount)
+            return false;
+        *amount++ = '\0';
+        if (strcmp(name, "cpu") == 0)
+            good = slurm_count_parse(amount, &tres->cpus);
+        else if (strcmp(name, "node") == 0)
+            good = slurm_count_parse(amount, &tres->nodes);
+        else if (strcmp(name, "mem") == 0)
+            good = parse_size(amount, 1024, &tres->mem_mib);
+        else if (strcmp(name, "gres/gpu") == 0)
+            good = slurm_count_parse(amount, &tres->gpus);
+        else if (strncmp(name, typed_prefix, strlen(typed_prefix)) == 0)
+            good = add_typed_gpus(tres, name + strlen(typed_prefix), amount, &typed);
+    }
+    tres->gpus = MAX(tres->gpus, typed);
+    return good;
+}
+
+bool gres_parse(char *text, Tres *tres) {
+    /* Some versions print a resource's number in place of its name. */
+    static const char *const gpu_names[] = {"gpu", "7696487", NULL};
+    tres_clear(tres);
+    for (char *item; (item = strsep(&text, ","));) {
+        item[strcspn(item, "(")] = '\0';
+        const char *name = strsep(&item, ":=");
+        while (item && (g_str_equal(name, "PER_NODE") || g_str_equal(name, "gres")))
+            name = strsep(&item, ":=");
+        if (!g_strv_contains(gpu_names, name))
+            continue;
+        const char *second = strsep(&item, ":=");
+        const bool typed = second && (item || second[strspn(second, "0123456789")]);
+        const char *amount = typed ? item : second;
+        if (!add_typed_gpus(tres, typed ? second : "", amount ? amount : "1", &tres->gpus))
+            return false;
+    }
+    return true;
+}

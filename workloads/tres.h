@@ -1,0 +1,20 @@
+/* Slurm's lists of resources: TRES such as "cpu=8,gres/gpu:a100=2,gres/gpu=2,mem=62.50G,node=1", and the
+ * older GRES such as "gpu:a100:2". */
+#pragma once
+
+#include "core/base/units.h"
+#include "core/text/source.h"
+
+/* What a list does not give is -1. */
+typedef struct {
+    int64_t cpus, gpus, nodes;
+    Amount mem_mib;
+    char models[128]; /* the GPUs' types, with | between them */
+} Tres;
+
+/* These change the text, and are false if an amount that matters is not one. */
+bool tres_parse(char *text, Tres *tres);
+bool gres_parse(char *text, Tres *tres);
+
+/* A count as sacct prints it: "2", "0.00K", or the least of "2-4". */
+bool slurm_count_parse(const char *text, int64_t *count);
