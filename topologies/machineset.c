@@ -68,10 +68,6 @@ static bool count_read(const Node *object, const char *path, int64_t *count, GEr
            fail_at(error, node->where, "%s must be a whole number from 0 to %d", path, MAX_HOSTS);
 }
 
-static void count_put(Node *map, const char *key, int64_t count, Where where) {
-    node_put(map, key, node_new(NODE_SCALAR, where))->text = g_strdup_printf("%" G_GINT64_FORMAT, count);
-}
-
 /* An autoscaler keeps minReplicas, and adds the rest on demand. */
 static bool counts_put(const Node *documents, const Node *set, Node *pool, GError **error) {
     int64_t count = 1, most = 0;
@@ -86,9 +82,9 @@ static bool counts_put(const Node *documents, const Node *set, Node *pool, GErro
               count_read(scaler, "spec.maxReplicas", &most, error)))
             return false;
     }
-    count_put(pool, "count", count, set->where);
+    node_put(pool, "count", node_new_printf(set->where, "%" G_GINT64_FORMAT, count));
     if (most > count)
-        count_put(pool, "elastic", most - count, set->where);
+        node_put(pool, "elastic", node_new_printf(set->where, "%" G_GINT64_FORMAT, most - count));
     return true;
 }
 

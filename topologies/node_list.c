@@ -120,8 +120,7 @@ static bool row_read(const Reader *reader, Slice *cells, Row *row) {
 
 static void number_put(Node *map, const char *key, int64_t value) {
     if (value > 0)
-        node_put(map, key, node_new(NODE_SCALAR, map->where))->text =
-            g_strdup_printf("%" G_GINT64_FORMAT, value);
+        node_put(map, key, node_new_printf(map->where, "%" G_GINT64_FORMAT, value));
 }
 
 static bool kind_add(const Reader *reader, const Row *row) {

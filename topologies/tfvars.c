@@ -152,8 +152,7 @@ Node *tfvars_read(const char *path, GError **error) {
     node_put(pool, "count", node_new_scalar("0", where));
     variable_copy(variables, MIN_COUNT, pool, "count");
     if (most > least)
-        node_put(pool, "elastic", node_new(NODE_SCALAR, where))->text =
-            g_strdup_printf("%" G_GINT64_FORMAT, most - least);
+        node_put(pool, "elastic", node_new_printf(where, "%" G_GINT64_FORMAT, most - least));
     if (g_strcmp0(enabled, "true") == 0) {
         Node *dedicated =
             node_put(pool, "dedicated", node_new(NODE_MAP, node_get(variables, ENABLED)->where));

@@ -53,7 +53,9 @@ static bool select_pattern(const Cluster *cluster, const char *pattern, uint64_t
 
 bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *hosts) {
     if (strcmp(word, "all") == 0) {
-        select_pattern(cluster, "*", hosts);
+        for (uint32_t first = 0; first < cluster->host_count; first += WORD_BITS)
+            hosts[first / WORD_BITS] |=
+                UINT64_MAX >> (WORD_BITS - MIN(WORD_BITS, cluster->host_count - first));
         return true;
     }
     if (select_name(cluster, word, hosts))

@@ -19,6 +19,15 @@ Node *node_new_scalar(const char *text, Where where) {
     return node;
 }
 
+Node *node_new_printf(Where where, const char *format, ...) {
+    Node *node = node_new(NODE_SCALAR, where);
+    va_list arguments;
+    va_start(arguments, format);
+    node->text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return node;
+}
+
 Node *node_copy(const Node *node) {
     if (!node)
         return NULL;

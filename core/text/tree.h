@@ -22,6 +22,7 @@ typedef struct Node {
 
 Node *node_new(NodeKind kind, Where where);
 Node *node_new_scalar(const char *text, Where where);
+Node *node_new_printf(Where where, const char *format, ...) G_GNUC_PRINTF(2, 3);
 Node *node_copy(const Node *node);
 void node_free(Node *node);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Node, node_free)

@@ -1,10 +1,9 @@
 #include "sim/cli/command.h"
 
+#include "sim/observe/json.h"
 #include "sim/output/print.h"
 #include "sim/scenario/values.h"
 #include "workloads/workloads.h"
-
-#include <stdio.h>
 
 /* Scalars are text in the tree. One is a JSON number or Boolean if it is spelled as one and its key is no
  * name. */
@@ -17,8 +16,7 @@ static json_t *scalar_json(const Key *key, const char *text) {
     if (json_is_number(value) || json_is_boolean(value))
         return value;
     json_decref(value);
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    return json_string(valid);
+    return json_text(text);
 }
 
 static json_t *node_json(const Key *key, const Node *node) {
@@ -28,7 +26,7 @@ static json_t *node_json(const Key *key, const Node *node) {
     NODE_EACH (item, node) {
         const Key *child = key_child(key, item->key);
         if (node->kind == NODE_MAP)
-            json_object_set_new(value, item->key, node_json(child, item));
+            json_put(value, item->key, node_json(child, item));
         else
             json_array_append_new(value, node_json(child ? child : key, item));
     }
@@ -48,36 +46,42 @@ static bool config_check(const Settings *settings, GError **error) {
     return scenario != NULL;
 }
 
-static bool config_run(const Args *args, GError **error) {
-    g_autoptr(Settings) settings = args_settings(args, args_operands(args)[0], error);
-    if (!settings || !config_check(settings, error))
-        return false;
+static void json_print(const Settings *settings, const LsfIgnored *ignored, size_t count) {
+    g_autoptr(Node) tree = settings_portable_tree(settings);
+    json_t *keys = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(keys, json_pack("{s:o, s:o, s:I}", "key", json_text(ignored[i].key), "file",
+                                              json_text(ignored[i].where.file), "line",
+                                              (json_int_t)ignored[i].where.line));
+    g_autoptr(json_t) result = json_pack("{s:i, s:o, s:o}", "schema", 1, "scenario",
+                                         node_json(scenario_keys, tree), "ignored", keys);
+    print_json(result);
+}
+
+static bool yaml_print(const Settings *settings, const LsfIgnored *ignored, size_t count, GError **error) {
     g_autofree char *yaml = settings_yaml(settings, error);
     if (!yaml)
         return false;
-    size_t count = 0;
-    const LsfIgnored *ignored =
-        settings_lsf_dir(settings) ? lsf_dir_ignored(settings_lsf_dir(settings), &count) : NULL;
-    g_autoptr(Node) tree = settings_portable_tree(settings);
-    json_auto_t *result =
-        json_pack("{s:i, s:o, s:[]}", "schema", 1, "scenario", node_json(scenario_keys, tree), "ignored");
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *key = g_utf8_make_valid(ignored[i].key, -1),
-                        *file = g_utf8_make_valid(ignored[i].where.file, -1);
-        json_array_append_new(json_object_get(result, "ignored"),
-                              json_pack("{s:s, s:s, s:I}", "key", key, "file", file, "line",
-                                        (json_int_t)ignored[i].where.line));
-    }
-    if (args_has(args, "--json")) {
-        print_json(result);
-        return true;
-    }
-    fputs(yaml, stdout);
+    print_text("%s", yaml);
+    /* Escaped, so that no name can end its comment. */
     for (size_t i = 0; i < count; i++) {
         g_autofree char *file = g_strescape(ignored[i].where.file, NULL),
                         *key = g_strescape(ignored[i].key, NULL);
         print_text("# ignored: %s:%" G_GINT64_FORMAT ": %s\n", file, ignored[i].where.line, key);
     }
+    return true;
+}
+
+static bool config_run(const Args *args, GError **error) {
+    g_autoptr(Settings) settings = args_settings(args, args_operands(args)[0], error);
+    if (!settings || !config_check(settings, error))
+        return false;
+    const LsfDir *dir = settings_lsf_dir(settings);
+    size_t count = 0;
+    const LsfIgnored *ignored = dir ? lsf_dir_ignored(dir, &count) : NULL;
+    if (!args_has(args, "--json"))
+        return yaml_print(settings, ignored, count, error);
+    json_print(settings, ignored, count);
     return true;
 }
 

@@ -13,12 +13,6 @@ bool build_spend(Build *build, size_t bytes, Where where) {
                    MAX_EXPANDED_BYTES >> 20);
 }
 
-bool build_admits(const Build *build, const Node *entries) {
-    return node_count(entries) <= MAX_ENTRIES ||
-           fail_at(build->error, entries->where, "%s has more than the limit of %d entries", entries->key,
-                   MAX_ENTRIES);
-}
-
 bool build_instant(const Build *build, const Node *node, Time *instant) {
     if (parse_duration(node->text, instant))
         return true;
@@ -95,7 +89,7 @@ static bool build_runtime(Build *build) {
     };
     NODE_EACH (item, named)
         *speeds++ = (GpuSpeed){arena_text(build->arena, item->key), value_number(named, item->key, 1)};
-    return build_admits(build, named);
+    return true;
 }
 
 static bool build_measure(Build *build) {

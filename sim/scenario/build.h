@@ -7,7 +7,6 @@
 enum {
     MAX_RESOURCES = 1000,
     MAX_WINDOWS = 1000,
-    MAX_ENTRIES = 10000, /* queues, applications, limits, reservations, events and host groups, each */
     MAX_EXPANDED_BYTES = 256 << 20, /* that lists of hosts and users may take once they are expanded */
 };
 
@@ -38,9 +37,6 @@ bool build_limits(Build *build);
 
 /* Counts memory that a short list has expanded to, against the limit. */
 bool build_spend(Build *build, size_t bytes, Where where);
-
-/* Whether a list or mapping, which may be NULL, is within MAX_ENTRIES. */
-bool build_admits(const Build *build, const Node *entries);
 
 /* An instant from the origin. A date before the origin is below 0. */
 bool build_instant(const Build *build, const Node *node, Time *instant);

@@ -207,8 +207,6 @@ static bool group_resolve(Build *build, const Node *group, GHashTable *states, i
 bool build_host_groups(Build *build) {
     const Node *groups = node_get(build->cluster_node, "host_groups");
     g_autoptr(GHashTable) states = g_hash_table_new(NULL, NULL);
-    if (!build_admits(build, groups))
-        return false;
     NODE_EACH (group, groups)
         if (!group_resolve(build, group, states, 1))
             return false;

@@ -42,8 +42,8 @@ static bool limit_read(Build *build, const Node *node, uint32_t number, Limit *l
         !queue_names_check(build, &limit->queues, queues) ||
         (hosts && !(limit->hosts = build_hosts(build, hosts))))
         return false;
-    limit->name = node_get(node, "name") ? arena_text(build->arena, node_text(node, "name"))
-                                         : arena_printf(build->arena, "%u", number);
+    limit->name = node_get(node, "name") ? arena_printf(build->arena, "limit %s", node_text(node, "name"))
+                                         : arena_printf(build->arena, "limit %u", number);
     limit->caps[CAP_GPUS] = cap_read(node, "gpus", GPU_WHOLE);
     limit->caps[CAP_SLOTS] = cap_read(node, "slots", MILLI);
     limit->caps[CAP_MEM] = value_size(node, "mem", UNLIMITED);
@@ -64,8 +64,6 @@ static bool reservation_read(Build *build, const Node *node, Reservation *reserv
 bool build_limits(Build *build) {
     const Node *limit_nodes = node_get(build->tree, "limits"),
                *booked = node_get(build->tree, "reservations");
-    if (!build_admits(build, limit_nodes) || !build_admits(build, booked))
-        return false;
     Scenario *scenario = build->scenario;
     Limit *limits = arena_array(build->arena, Limit, node_count(limit_nodes));
     Reservation *reservations = arena_array(build->arena, Reservation, node_count(booked));

@@ -203,8 +203,6 @@ static bool any_queue_read(Build *build) {
 
 bool build_queues(Build *build) {
     const Node *queues = node_get(build->tree, "queues"), *nodes = node_get(build->tree, "applications");
-    if (!build_admits(build, queues) || !build_admits(build, nodes))
-        return false;
     Application *application = arena_array(build->arena, Application, node_count(nodes));
     build->scenario->applications = application;
     build->scenario->application_count = node_count(nodes);

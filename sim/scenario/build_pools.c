@@ -169,7 +169,7 @@ static bool pool_finish(Build *build, const Node *node, const Listing *listing, 
 
 static bool pools_fill(Pools *pools) {
     Build *build = pools->build;
-    if (!build_admits(build, node_get(build->cluster_node, "events")) || !additions_read(pools))
+    if (!additions_read(pools))
         return false;
     for (uint32_t i = 0; i < pools->nodes->count; i++)
         if (!pool_measure(pools, i))

@@ -123,8 +123,6 @@ bool build_name_set(Build *build, const Node *words, bool users, NameSet *set) {
 
 bool build_user_groups(Build *build) {
     const Node *groups = node_get(build->tree, "groups");
-    if (!build_admits(build, groups))
-        return false;
     NODE_EACH (group, groups)
         if (!members_of_group(build, group, 1))
             return false;
@@ -135,8 +133,8 @@ static bool share_read(Build *build, const Node *map, const Node *item, bool res
     const Node *groups = node_get(build->tree, "groups");
     const bool each = g_str_has_suffix(item->key, "@");
     g_autoptr(Node) words = node_new(NODE_LIST, item->where);
-    Node *word = node_append(words, node_new(NODE_SCALAR, item->where));
-    word->text = g_strndup(item->key, strlen(item->key) - each);
+    Node *word =
+        node_append(words, node_new_printf(item->where, "%.*s", (int)strlen(item->key) - each, item->key));
     if (each && !g_str_equal(word->text, "all") && build_find(build, groups, word, "group") == NO_ID)
         return false;
     share->name = arena_text(build->arena, item->key);

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 
 enum {
-    TYPO_DISTANCE = 2 /* a name this few edits from a known one is taken to be a slip */
+    MAX_POOLS = 1000,
+    MAX_ENTRIES = 10000,          /* of a list or mapping whose row sets no other limit */
+    MAX_CHECKED_VALUES = 1000000, /* in all, with bare lists split into their words */
+    TYPO_DISTANCE = 2,            /* a name this few edits from a known one is taken to be a slip */
 };
 
 typedef enum {
@@ -38,7 +41,8 @@ typedef struct {
     const char *words;     /* with spaces between: the choices, or what may stand in place of the type */
     const char *shorthand; /* of a mapping: the key that a bare value stands for */
     const char *rivals;    /* with spaces between: the keys beside it that a flag removes when it sets this */
-    double least, most;    /* of a number; `least` also of a duration, in seconds */
+    double least,
+        most; /* of a number; `least` also of a duration, in seconds, and `most` of a mapping's entries */
 } Key;
 
 /* Each row comes before those below it. The first is the whole scenario, and the last has no path. */

@@ -24,7 +24,8 @@ static char *path_note(const char *path, void *inputs) {
 }
 
 static Node *file_read(const SettingsInput *input, GError **error) {
-    g_autoptr(Node) tree = input->text   ? yaml_read_text(input->text, input->path, error)
+    g_autoptr(Node) tree = input->tree   ? node_copy(input->tree)
+                           : input->text ? yaml_read_text(input->text, input->path, error)
                            : input->path ? yaml_read_file(input->path, error)
                                          : node_new(NODE_MAP, NOWHERE);
     if (!tree)
@@ -80,7 +81,7 @@ static void hosts_add(Node *pools, const char *item) {
     Node *pool = node_put(pools, name, node_new(NODE_MAP, pools->where));
     node_put(pool, "type", node_new_scalar(type, pools->where));
     if (counted)
-        node_put(pool, "count", node_new(NODE_SCALAR, pools->where))->text = g_strndup(item, digits);
+        node_put(pool, "count", node_new_printf(pools->where, "%.*s", (int)digits, item));
 }
 
 static bool hosts_put(Node *tree, const char *hosts, GError **error) {

@@ -11,6 +11,7 @@
 typedef struct {
     const char *path;
     const char *text; /* YAML in place of a file, as for the demo; `path` then only names it */
+    const Node *tree; /* the scenario, if it has been read from `path` already */
     const char *const *traces;
     const char *hosts;
     const char *lsf;

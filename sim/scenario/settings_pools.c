@@ -36,25 +36,28 @@ static bool pool_read_files(Node *pools, uint32_t index, GError **error) {
     return true;
 }
 
-/* A `count` from a flag cuts or extends a list of names, so that `plan` can vary it. */
-static bool pool_settle_count(Node *pool, GError **error) {
+/* A `count` from a flag cuts or extends a list of names, so that `plan` can vary it. `names` gathers those of
+ * all such pools, so that the limit on hosts covers them together. */
+static bool pool_settle_count(Node *pool, GPtrArray *names, GError **error) {
     const Node *given = node_get(pool, "names"), *count_node = node_get(pool, "count");
     if (!given || !count_node)
         return true;
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    const uint32_t first = names->len, count = (uint32_t)value_integer(pool, "count", 0);
     NODE_EACH (word, given)
         if (!host_range_expand(word->text, names, error))
             return fail_locate(error, word->where);
-    const uint32_t count = (uint32_t)value_integer(pool, "count", 0);
-    if (count != names->len && count_node->where.file == given->where.file)
+    const uint32_t named = names->len - first;
+    if (count != named && count_node->where.file == given->where.file)
         return fail_at(error, count_node->where, "pool '%s' has a count of %u but %u names; give only one",
-                       pool->key, count, names->len);
-    Node *resized = node_new(NODE_LIST, given->where);
-    for (uint32_t i = 0; i < count; i++)
-        node_append(resized, node_new(NODE_SCALAR, given->where))->text =
-            i < names->len ? g_strdup(names->pdata[i])
-                           : g_strdup_printf("%.*s-%u", MAX_NAME_BYTES, pool->key, i);
-    node_put(pool, "names", resized);
+                       pool->key, count, named);
+    if (count != named) {
+        Node *resized = node_new(NODE_LIST, given->where);
+        for (uint32_t i = 0; i < MIN(count, named); i++)
+            node_append(resized, node_new_scalar(names->pdata[first + i], given->where));
+        if (count > named)
+            node_append(resized, node_new_printf(given->where, "%s-[%u-%u]", pool->key, named, count - 1));
+        node_put(pool, "names", resized);
+    }
     node_remove(pool, "count");
     return true;
 }
@@ -87,10 +90,9 @@ bool settings_fill_pools(Settings *settings, Node *tree, GError **error) {
     if (!nodes_read(settings, cluster, error))
         return false;
     Node *pools = node_get(cluster, "pools");
-    if (node_count(pools) > MAX_POOLS)
-        return fail_at(error, pools->where, "more than the limit of %d pools", MAX_POOLS);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     for (uint32_t i = 0; i < node_count(pools); i++)
-        if (!pool_read_files(pools, i, error) || !pool_settle_count(pools->items[i], error))
+        if (!pool_read_files(pools, i, error) || !pool_settle_count(pools->items[i], names, error))
             return false;
     return true;
 }

@@ -11,10 +11,6 @@
 /* What would make the name of a host, pool or group ambiguous in a list of hosts or in the jobs CSV. */
 #define NOT_IN_NAMES " \t\n,:;*[]"
 
-enum {
-    MAX_POOLS = 1000
-};
-
 typedef struct {
     HostType type; /* not set for a node list's pool */
     Listing listing;

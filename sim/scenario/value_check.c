@@ -107,7 +107,7 @@ static bool is_words(const Key *key, Node *node) {
             size_t length = 0;
             for (bool inside = false; word[length] && (inside || !strchr(", \t\n", word[length])); length++)
                 inside = word[length] == '[' || (inside && word[length] != ']');
-            node_append(node, node_new(NODE_SCALAR, node->where))->text = g_strndup(word, length);
+            node_append(node, node_new_printf(node->where, "%.*s", (int)length, word));
             word += length;
         }
     }
@@ -196,11 +196,12 @@ char *value_describe(const Key *key) {
                                : i + 1 < count ? ", "
                                                : " or ",
                                words[i] ? words[i] : description);
-    if (key->most > 0)
+    const bool bounded = key->most > 0 && key->type != KEY_MAP;
+    if (bounded)
         append_bound(text, "from", key->least);
     else if (key->least > 0)
         append_bound(text, "above", 0);
-    if (key->most > 0 && key->most < PLAIN_BOUND)
+    if (bounded && key->most < PLAIN_BOUND)
         append_bound(text, "to", key->most);
     return g_string_free(text, false);
 }
@@ -229,7 +230,13 @@ void value_unfold(const Key *key, Node *node) {
         node_put(node, inner, node_new_scalar(text, node->where));
 }
 
-static bool check_children(const Key *key, Node *node, const char *path, GError **error) {
+static bool check_value(const Key *key, Node *node, const char *path, size_t *counted, GError **error);
+
+static bool check_children(const Key *key, Node *node, const char *path, size_t *counted, GError **error) {
+    const uint32_t most = key->most > 0 ? (uint32_t)key->most : MAX_ENTRIES;
+    if (node->count > most)
+        return fail_at(error, node->where, "%s has more than the limit of %u entries",
+                       *path ? path : "the scenario", most);
     for (uint32_t i = 0; i < node->count;) {
         Node *item = node->items[i];
         g_autofree char *name = node->kind == NODE_MAP ? g_strdup(item->key) : g_strdup_printf("%u", i);
@@ -246,19 +253,28 @@ static bool check_children(const Key *key, Node *node, const char *path, GError 
         g_autofree char *child_path = g_strconcat(path, *path ? "." : "", name, NULL);
         if (!*name)
             return fail_at(error, item->where, "a name in %s is empty", path);
-        if (!value_check(child, item, child_path, error))
+        if (!check_value(child, item, child_path, counted, error))
             return false;
         i++;
     }
     return true;
 }
 
-bool value_check(const Key *key, Node *node, const char *path, GError **error) {
+static bool check_value(const Key *key, Node *node, const char *path, size_t *counted, GError **error) {
     if (key->type == KEY_FREE || take_word(key, node))
         return true;
     if (key->type == KEY_MAP)
         value_unfold(key, node);
     if (!types[key->type].accepts || !types[key->type].accepts(key, node))
         return fail_type(key, node, path, error);
-    return !key_next_child(key, NULL) || check_children(key, node, path, error);
+    *counted += node->count;
+    if (*counted > MAX_CHECKED_VALUES)
+        return fail_at(error, node->where, "the scenario passes the limit of %d settings and names",
+                       MAX_CHECKED_VALUES);
+    return !key_next_child(key, NULL) || check_children(key, node, path, counted, error);
+}
+
+bool value_check(const Key *key, Node *node, const char *path, GError **error) {
+    size_t counted = 0;
+    return check_value(key, node, path, &counted, error);
 }

@@ -199,3 +199,18 @@ Test(settings, the_reference_page_has_a_row_for_each_key_and_no_other) {
         fputs(expected->str, stderr);
     cr_assert(g_string_equal(found, expected), "docs/scenario.md must have the rows printed above");
 }
+
+static void assert_too_much(const char *head, const char *line, int count, const char *part) {
+    g_autoptr(GString) yaml = g_string_new(head);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(yaml, "    x%d: %s\n", i, line);
+    assert_bad(yaml->str, part);
+}
+
+Test(settings, what_is_short_but_expands_is_held_to_the_limits) {
+    assert_too_much("queues:\n", "{}", 10001, "s.yaml:1: queues has more than the limit of 10000");
+    assert_too_much("cluster:\n  pools:\n", "{type: dgx-1, names: ['h[1-150000]'], count: 150000}", 2,
+                    "limit of 200000 hosts");
+    assert_too_much("cluster:\n  pools: {n: {type: dgx-1, count: 200000}}\n  host_groups:\n", "['*']", 100,
+                    "expand past the limit");
+}
