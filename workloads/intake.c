@@ -9,7 +9,7 @@ enum {
 
 const Node *node_given(const Node *map, const char *key) {
     const Node *node = node_get(map, key);
-    return node && (node->kind != NODE_SCALAR || node->text) ? node : NULL;
+    return node_is_null(node) ? NULL : node;
 }
 
 static bool read_ignore(Intake *intake, const Node *list, GError **error) {

@@ -26,6 +26,11 @@ typedef struct {
     Integral work;
 } Portion;
 
+/* As recorded: unlike job_work, it is not cut to the job's limit. */
+static Integral recorded_work(const Job *job, const RequestSize *sizes, bool gpus) {
+    return (Integral)(gpus ? sizes[job->request].gpu_milli : sizes[job->request].slot_milli) * job->duration;
+}
+
 static double work_seconds(Integral work) {
     return (double)work / (double)(MILLI * SECOND);
 }
@@ -38,7 +43,7 @@ static json_t *portion_json(const Subject *subject, const char *key, const char 
 
 static void portion_add(const Subject *subject, Portion *portion, const Job *job) {
     portion->jobs++;
-    portion->work += job_work(job, subject->sizes, subject->by_gpus);
+    portion->work += recorded_work(job, subject->sizes, subject->by_gpus);
 }
 
 static int most_work_first(const void *left, const void *right) {
@@ -110,13 +115,14 @@ static json_t *date_json(const Workload *workload, Time time) {
 
 json_t *workload_profile(const Workload *workload) {
     g_autofree RequestSize *sizes = request_sizes(workload);
-    const Integral gpu_work = workload_work(workload, sizes, true),
-                   slot_work = workload_work(workload, sizes, false);
+    Integral gpu_work = 0, slot_work = 0;
     Time first = NEVER, last = 0;
     json_int_t gpu_jobs = 0, censored = 0, timed_out = 0;
     VEC_EACH (job, &workload->jobs) {
         first = MIN(first, job->submit);
         last = MAX(last, job->submit);
+        gpu_work += recorded_work(job, sizes, true);
+        slot_work += recorded_work(job, sizes, false);
         gpu_jobs += sizes[job->request].gpu_milli > 0;
         censored += (job->flags & JOB_CENSORED) != 0;
         timed_out += (job->flags & JOB_TIMED_OUT) != 0;
