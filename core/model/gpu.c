@@ -108,33 +108,34 @@ static const char *skip_separators(const char *text) {
     return text;
 }
 
-/* Whether `text` starts with `wanted`, separators aside, and a word ends there. */
-static bool starts_with_words(const char *text, const char *wanted) {
+/* What follows `wanted` at the start of `text`, separators and letter case aside; NULL if it is not there. */
+static const char *after_letters(const char *text, const char *wanted) {
     for (; *(wanted = skip_separators(wanted)); wanted++, text++) {
         text = skip_separators(text);
         if (g_ascii_tolower(*text) != g_ascii_tolower(*wanted))
-            return false;
+            return NULL;
     }
-    return !is_word_byte(*text);
+    return text;
 }
 
 bool gpu_model_matches(const char *model, const char *wanted) {
-    if (!*skip_separators(wanted))
-        return false;
-    for (const char *at = model; *at; at++)
-        if (is_word_byte(*at) && (at == model || !is_word_byte(at[-1])) && starts_with_words(at, wanted))
+    for (const char *at = model; *at; at++) {
+        const bool word_starts = is_word_byte(*at) && (at == model || !is_word_byte(at[-1]));
+        const char *end = word_starts ? after_letters(at, wanted) : NULL;
+        if (end && !is_word_byte(*end))
             return true;
+    }
     return false;
 }
 
-/* Whether a name spells a run of a model's words that says which family it is: not "Tesla" or "80GB". */
+/* Whether a name spells a run of a model's words that takes in its family: not "Tesla" or "80GB". */
 static bool spells_model(const char *name, const GpuModel *model) {
     if (!gpu_model_matches(model->name, name))
         return false;
-    for (const GpuModel *other = models; other < MODELS_END; other++)
-        if (strcmp(other->family, model->family) != 0 && gpu_model_matches(other->name, name))
-            return false;
-    return true;
+    for (const char *at = name; *at; at++)
+        if (after_letters(at, model->family))
+            return true;
+    return false;
 }
 
 static const GpuModel *model_spelled(const char *name) {
