@@ -6,25 +6,27 @@
 typedef struct hwloc_topology Topology;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Topology, hwloc_topology_destroy)
 
+/* hwloc crashes on an object that lacks a set which it always writes. `nodes_known` is whether the root
+ * has a nodeset. */
 static void element_check(GMarkupParseContext *context, const char *element, const char **names,
-                          const char **values, void *unused, GError **error) {
-    (void)unused;
-    if (g_slist_length((GSList *)g_markup_parse_context_get_element_stack(context)) > MAX_NESTING)
+                          const char **values, void *nodes_known, GError **error) {
+    const guint depth = g_slist_length((GSList *)g_markup_parse_context_get_element_stack(context));
+    const bool cpus = g_strv_contains(names, "cpuset"), nodes = g_strv_contains(names, "nodeset");
+    if (depth == 2)
+        *(bool *)nodes_known = nodes;
+    if (depth > MAX_NESTING)
         fail(error, STATUS_BAD_INPUT, "nested deeper than the limit of %d", MAX_NESTING);
-    if (strcmp(element, "object") != 0)
-        return;
-    /* An object with a set lacks none of the others in a file that hwloc wrote, and hwloc relies on it. */
-    int sets = 0;
-    for (size_t i = 0; values[i]; i++)
-        sets += strcmp(names[i], "cpuset") == 0 || strcmp(names[i], "complete_cpuset") == 0;
-    if (sets == 1)
-        fail(error, STATUS_BAD_INPUT, "an object has only one of cpuset and complete_cpuset");
+    else if (strcmp(element, "object") == 0 &&
+             (cpus != g_strv_contains(names, "complete_cpuset") || nodes != g_strv_contains(names, "complete_nodeset") ||
+              (g_strv_contains(values, "NUMANode") && !(cpus && nodes && *(bool *)nodes_known))))
+        fail(error, STATUS_BAD_INPUT, "an object lacks a cpuset or nodeset");
 }
 
 /* hwloc does not say what is wrong with a file, or where. */
 static bool xml_check(const char *text, Where where, GError **error) {
     static const GMarkupParser parser = {.start_element = element_check};
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, NULL, NULL);
+    bool nodes_known = false;
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &nodes_known, NULL);
     g_autoptr(GError) cause = NULL;
     if (g_markup_parse_context_parse(context, text, -1, &cause) &&
         g_markup_parse_context_end_parse(context, &cause))

@@ -125,9 +125,11 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
             return false;
         comment_cut(text);
         const bool continued = g_str_has_suffix(g_strchomp(text), "\\");
-        g_string_append(statement, text);
         if (continued)
-            statement->str[statement->len - 1] = ' ';
+            text[strlen(text) - 1] = '\0';
+        g_string_append(statement, g_strchomp(text));
+        if (continued)
+            g_string_append_c(statement, ' ');
         else if (!statement_deliver(reading, statement, start, error))
             return false;
     }

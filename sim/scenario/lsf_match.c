@@ -119,7 +119,7 @@ static bool pool_take(Match *match, MatchedPool *pool, const GPtrArray *names, G
             return false;
         facts_add(match, pool->node, names->pdata[i], pool->last);
     }
-    pool->named = pool->elastic = names->len;
+    pool->named = names->len;
     g_autofree char *listed = names_describe(unknown, "");
     if (unknown->len && match->dir->files.records[LSF_CLUSTER_HOST].count)
         warnings_add(match->warnings, "pool '%s' names hosts that lsf.cluster does not: %s", pool->node->key,
