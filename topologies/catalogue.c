@@ -26,7 +26,8 @@ static Listing listing_read(const Node *section, const char *name) {
 static Node *profile_mapping(const Node *profile) {
     char *gib;
     const int64_t vcpus = g_ascii_strtoll(strchr(profile->text, '-') + 1, &gib, 10);
-    g_autofree char *cores = g_strdup_printf("%" G_GINT64_FORMAT, vcpus / 2), *mem = g_strconcat(gib + 1, "G", NULL);
+    g_autofree char *cores = g_strdup_printf("%" G_GINT64_FORMAT, vcpus / 2),
+                    *mem = g_strconcat(gib + 1, "G", NULL);
     Node *mapping = node_new(NODE_MAP, profile->where);
     node_put(mapping, "cores_per_socket", node_new_scalar(cores, profile->where));
     node_put(mapping, "threads_per_core", node_new_scalar("2", profile->where));
@@ -38,12 +39,13 @@ static void *catalogue_parse(void *storage) {
     Catalogue *catalogue = storage;
     catalogue->document = yaml_read_text(catalogue_yaml, "catalogue.yaml", NULL);
     g_assert(catalogue->document);
-    NODE_EACH (section, catalogue->document) {
+    NODE_EACH(section, catalogue->document) {
         Node *types = node_get(section, "types");
-        NODE_EACH (profile, node_get(section, "profiles"))
-            node_put(types, profile->text, profile_mapping(profile));
-        NODE_EACH (type, types) {
-            *vec_add(&catalogue->entries) = (CatalogueEntry){type->key, type, listing_read(section, type->key)};
+        NODE_EACH(profile, node_get(section, "profiles"))
+        node_put(types, profile->text, profile_mapping(profile));
+        NODE_EACH(type, types) {
+            *vec_add(&catalogue->entries) =
+                (CatalogueEntry){type->key, type, listing_read(section, type->key)};
             *vec_add(&catalogue->names) = type->key;
         }
     }

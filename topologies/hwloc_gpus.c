@@ -236,7 +236,8 @@ static void absence_note(hwloc_topology_t topology, Draft *draft) {
         draft_note_gap(draft, FACT_GPUS, "lists no PCI devices, so the host has no GPUs");
     for (hwloc_obj_t device = NULL; (device = hwloc_get_next_pcidev(topology, device));)
         if (device->attr->pcidev.vendor_id == PCI_AMD && device->attr->pcidev.class_id >> 8 == CLASS_DISPLAY)
-            draft_note_gap(draft, FACT_GPUS, "has AMD display devices with no ROCm or OpenCL, which are not taken for GPUs");
+            draft_note_gap(draft, FACT_GPUS,
+                           "has AMD display devices with no ROCm or OpenCL, which are not taken for GPUs");
 }
 
 bool hwloc_gpus_read(hwloc_topology_t topology, Draft *draft, GError **error) {

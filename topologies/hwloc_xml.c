@@ -17,7 +17,8 @@ static void element_check(GMarkupParseContext *context, const char *element, con
     if (depth > MAX_NESTING)
         fail(error, STATUS_BAD_INPUT, "nested deeper than the limit of %d", MAX_NESTING);
     else if (strcmp(element, "object") == 0 &&
-             (cpus != g_strv_contains(names, "complete_cpuset") || nodes != g_strv_contains(names, "complete_nodeset") ||
+             (cpus != g_strv_contains(names, "complete_cpuset") ||
+              nodes != g_strv_contains(names, "complete_nodeset") ||
               (g_strv_contains(values, "NUMANode") && !(cpus && nodes && *(bool *)nodes_known))))
         fail(error, STATUS_BAD_INPUT, "an object lacks a cpuset or nodeset");
 }

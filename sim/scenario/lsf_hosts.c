@@ -35,21 +35,24 @@ static bool hosts_add(LsfDir *dir, const char *word, Where where, GError **error
     return lsf_names_visit(&dir->names_visited, names->len, where, error);
 }
 
-static const char *stated_text(const LsfRecord *record, const char *key) {
-    const LsfField *field = lsf_take(record, key);
-    return field && !lsf_is(field->value, "!") ? field->value : NULL;
+/* A model or type that is not left for LSF to detect is a label. */
+static void label_read(const LsfRecord *record, const char *column, LsfHost *host) {
+    const LsfField *field = lsf_take(record, column);
+    if (field && !lsf_is(field->value, "!"))
+        node_put(lsf_branch(host->facts, "labels", NODE_MAP, field->where), column, lsf_as_text(field, NULL));
 }
 
 static bool cluster_host_read(LsfDir *dir, const LsfRecord *record, GError **error) {
-    const LsfField *name = lsf_require(record, "HOSTNAME", error);
+    const LsfField *name = lsf_require(record, "HOSTNAME", error), *server = lsf_take(record, "server");
     const uint32_t first = dir->hosts.items.count;
     if (!name || !hosts_add(dir, name->value, name->where, error))
         return false;
-    const char *model = stated_text(record, "model"), *type = stated_text(record, "type");
-    const bool client = lsf_is(stated_text(record, "server"), "0");
-    for (LsfHost *host = dir->hosts.items.items + first;
-         host < dir->hosts.items.items + dir->hosts.items.count; host++)
-        *host = (LsfHost){host->name, model, type, client, host->facts};
+    for (uint32_t i = first; i < dir->hosts.items.count; i++) {
+        LsfHost *host = &dir->hosts.items.items[i];
+        host->closed = server && lsf_is(server->value, "0");
+        label_read(record, "model", host);
+        label_read(record, "type", host);
+    }
     return true;
 }
 
@@ -108,7 +111,9 @@ static bool row_covers(LsfDir *dir, const LsfField *name, RowKind kind, GPtrArra
     if (lsf_hosts_find(&dir->hosts, name->value))
         return true;
     VEC_EACH (host, &dir->hosts.items)
-        if (kind == ROW_DEFAULT || lsf_is(kind == ROW_BY_MODEL ? host->model : host->type, name->value))
+        if (kind == ROW_DEFAULT ||
+            lsf_is(node_text(node_get(host->facts, "labels"), kind == ROW_BY_MODEL ? "model" : "type"),
+                   name->value))
             g_ptr_array_add(hosts, host);
     if (kind == ROW_DEFAULT)
         g_ptr_array_add(hosts, &dir->other_host);

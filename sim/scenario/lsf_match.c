@@ -47,16 +47,19 @@ static Node *names_fold(const GPtrArray *names, Where where) {
     return list;
 }
 
-/* For a message. Free it with g_free. */
+/* For a message: a few names in full, and many as ranges. Free it with g_free. */
 static char *names_describe(const GPtrArray *names, const char *quote) {
     enum {
-        MOST_WORDS = 50
+        MOST_IN_FULL = 12,
+        MOST_WORDS = 50,
     };
-    g_autoptr(Node) words = names_fold(names, NOWHERE);
+    g_autoptr(Node) ranges = names->len > MOST_IN_FULL ? names_fold(names, NOWHERE) : NULL;
+    const uint32_t count = ranges ? ranges->count : names->len;
     GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < MIN(words->count, MOST_WORDS); i++)
-        g_string_append_printf(text, "%s%s%s%s", i ? ", " : "", quote, words->items[i]->text, quote);
-    if (words->count > MOST_WORDS)
+    for (uint32_t i = 0; i < MIN(count, MOST_WORDS); i++)
+        g_string_append_printf(text, "%s%s%s%s", i ? ", " : "", quote,
+                               ranges ? ranges->items[i]->text : (char *)names->pdata[i], quote);
+    if (count > MOST_WORDS)
         g_string_append(text, ", ...");
     return g_string_free(text, FALSE);
 }
@@ -132,6 +135,15 @@ static bool pool_take_named(Match *match, MatchedPool *pool, GError **error) {
     NODE_EACH(word, node_get(pool->node, "names"))
     if (!host_range_expand(word->text, names, error))
         return fail_locate(error, word->where);
+    /* A `count` from a flag extends the names with POOL-i. Those are further hosts too. */
+    pool->elastic = names->len;
+    while (names->len > 0) {
+        const char *last = names->pdata[names->len - 1];
+        g_autoptr(Node) further = matched_pool_range(pool, "", names->len - 1, names->len, NOWHERE);
+        if (strcmp(last, further->text) != 0 || lsf_hosts_find(&match->dir->hosts, last))
+            break;
+        g_ptr_array_remove_index(names, names->len - 1);
+    }
     return pool_take(match, pool, names, error);
 }
 

@@ -7,9 +7,8 @@
 
 typedef struct {
     const char *name;
-    const char *model, *type; /* from lsf.cluster; NULL if LSF detects them */
-    bool closed;              /* it runs no jobs */
-    Node *facts;              /* as under cluster.hosts */
+    bool closed; /* it runs no jobs */
+    Node *facts; /* as under cluster.hosts */
 } LsfHost;
 
 /* Hosts by name, in the order in which they were added. */

@@ -41,20 +41,23 @@ static void assert_ignored(const json_t *result, const char *wanted) {
     size_t i;
     json_t *entry;
     json_array_foreach(json_object_get(result, "ignored"), i, entry)
-        g_string_append_printf(text, "%s%s:%d", i ? " " : "", json_string_value(json_object_get(entry, "key")),
-                               (int)json_at(entry, "line"));
+        g_string_append_printf(text, "%s%s:%d", i ? " " : "",
+                               json_string_value(json_object_get(entry, "key")), (int)json_at(entry, "line"));
     cr_assert_str_eq(text->str, wanted, "%s", text->str);
 }
 
 static void hosts_write(void) {
     scratch_file("conf/lsf.cluster.lab", cluster_file);
     scratch_file("conf/lsf.cluster.lab.bak", "not read");
-    scratch_file("conf/lsf.shared", "Begin Resource\nRESOURCENAME TYPE\nscratch Numeric\nrack String\nEnd Resource\n");
+    scratch_file("conf/lsf.shared",
+                 "Begin Resource\nRESOURCENAME TYPE\nscratch Numeric\nrack String\nEnd Resource\n");
     scratch_file("conf/lsbatch/lab/configdir/lsb.hosts", hosts_file);
 }
 
 Test(lsf_dir, reads_comments_continuations_includes_and_any_letter_case) {
-    scratch_file("conf/lsf.conf", "\xef\xbb\xbfLSB_GPU_REQ=\"gmodel=K80#12G\" # why\r\nLSF_UNIT_FOR_LIMITS=GB\r\nLSF_TOP=/x\r\n");
+    scratch_file(
+        "conf/lsf.conf",
+        "\xef\xbb\xbfLSB_GPU_REQ=\"gmodel=K80#12G\" # why\r\nLSF_UNIT_FOR_LIMITS=GB\r\nLSF_TOP=/x\r\n");
     scratch_file("conf/lsb.queues", "# include nothing, \\\n"
                                     "begin   QUEUE\n"
                                     "Queue_Name=a\n"
@@ -75,7 +78,8 @@ Test(lsf_dir, reads_comments_continuations_includes_and_any_letter_case) {
 }
 
 Test(lsf_dir, turns_queue_policies_into_keys) {
-    scratch_file("conf/lsb.params", "Begin Parameters\nMBD_SLEEP_TIME=10\nDEFAULT_QUEUE=mid low\nEnd Parameters\n");
+    scratch_file("conf/lsb.params",
+                 "Begin Parameters\nMBD_SLEEP_TIME=10\nDEFAULT_QUEUE=mid low\nEnd Parameters\n");
     scratch_file("conf/lsb.queues",
                  "Begin Queue\nQUEUE_NAME=high\nPRIORITY=90\nPREEMPTION=PREEMPTIVE[mid+1]\n"
                  "SLOT_RESERVE=MAX_RESERVE_TIME[30]\nRC_HOSTS=none\nEnd Queue\n"
@@ -99,8 +103,9 @@ Test(lsf_dir, turns_queue_policies_into_keys) {
 Test(lsf_dir, reads_limits_in_both_layouts_and_drops_those_that_would_mean_more) {
     scratch_file("conf/lsb.users", "Begin UserGroup\nGROUP_NAME GROUP_MEMBER\nlab (a b)\nEnd UserGroup\n"
                                    "Begin User\nUSER_NAME MAX_JOBS\nlab 40\nc -\ndefault 10\nEnd User\n");
-    scratch_file("conf/lsb.resources", "Begin Limit\nPER_USER = lab ~b\nRESOURCE = [ngpus_physical, 8]\nMEM = 2048\nEnd Limit\n"
-                                       "Begin Limit\nPROJECTS APPS JOBS\n(p q) - 3\n- solver 1\nEnd Limit\n");
+    scratch_file("conf/lsb.resources",
+                 "Begin Limit\nPER_USER = lab ~b\nRESOURCE = [ngpus_physical, 8]\nMEM = 2048\nEnd Limit\n"
+                 "Begin Limit\nPROJECTS APPS JOBS\n(p q) - 3\n- solver 1\nEnd Limit\n");
     const json_t *result = config("");
     assert_key(result, "limits.0", "{name:MAX_JOBS of lab,users:[lab],slots:40}");
     assert_key(result, "limits.1.per_user", "[all,~c]");
@@ -115,8 +120,9 @@ Test(lsf_dir, places_resources_and_their_methods) {
     scratch_file("conf/lsf.cluster.x", "Begin Host\nHOSTNAME RESOURCES\nh1 ()\nh2 ()\nEnd Host\n"
                                        "Begin ResourceMap\nRESOURCENAME LOCATION\nseats (5@[all])\n"
                                        "disk (2@[h1] 4@[others])\nheat ([default])\nEnd ResourceMap\n");
-    scratch_file("conf/lsb.resources", "Begin ReservationUsage\nRESOURCE METHOD RESERVE\nngpus_excl_p PER_TASK N\n"
-                                       "disk PER_JOB Y\nheat PER_HOST N\nEnd ReservationUsage\n");
+    scratch_file("conf/lsb.resources",
+                 "Begin ReservationUsage\nRESOURCE METHOD RESERVE\nngpus_excl_p PER_TASK N\n"
+                 "disk PER_JOB Y\nheat PER_HOST N\nEnd ReservationUsage\n");
     const json_t *result = config("--hosts 2xminsky");
     assert_key(result, "cluster.resources", "{seats:5}");
     assert_key(result, "cluster.hosts", "{h1:{resources:{disk:2}},h2:{resources:{disk:4}}}");
@@ -129,7 +135,7 @@ Test(lsf_dir, counted_pools_take_the_open_hosts_in_order) {
     const json_t *result = config("--hosts 3xminsky,2xdgx-1");
     assert_key(result, "cluster.pools.minsky.names", "[g[01-03]]");
     assert_key(result, "cluster.pools.dgx-1.names", "[c1,dgx-1-1]");
-    assert_key(result, "cluster.hosts.g02", "{labels:{rack:a},slots:8}");
+    assert_key(result, "cluster.hosts.g02", "{slots:8,labels:{rack:a}}");
     assert_key(result, "cluster.hosts.dgx-1-1.window", "19:00-7:00");
     assert_key(result, "cluster.hosts.dgx-1-1.resources", "{scratch:500}");
     assert_key(result, "cluster.host_groups", "{gpus:[g[01-03]],cpus:[c1,dgx-1-1]}");
@@ -168,7 +174,7 @@ Test(lsf_dir, says_what_to_add_when_there_are_no_pools) {
     scratch_file("t.csv", "submit,duration\n0,1\n");
     const Ran ran = shell("gpuqsim run --lsf conf --trace t.csv");
     assert_refused(ran, "--hosts 4xdgx-h100");
-    assert_refused(ran, "names: [\"g[01-03]\", \"c1\"]");
+    assert_refused(ran, "names: [\"g01\", \"g02\", \"g03\", \"c1\"]");
 }
 
 Test(lsf_dir, refuses_bad_files_with_their_line) {
@@ -176,18 +182,23 @@ Test(lsf_dir, refuses_bad_files_with_their_line) {
         const char *file, *text, *message;
     } cases[] = {
         {"lsb.queues", "\nBegin Queue\nQUEUE_NAME=a\n", "lsb.queues:2: section Queue is not closed"},
-        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nBegin Queue\n", "lsb.queues:1: section Queue is not closed"},
+        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nBegin Queue\n",
+         "lsb.queues:1: section Queue is not closed"},
         {"lsb.queues", "PRIORITY=3\n", "lsb.queues:1: this line is outside any section"},
         {"lsb.queues", "Begin Queue\nPRIORITY=3\nEnd Queue\n", "lsb.queues:1: QUEUE_NAME is missing"},
-        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nHOSTS=nowhere\nEnd Queue\n", "lsb.queues:3: 'nowhere' names no host"},
-        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nTASKLIMIT=8 2\nEnd Queue\n", "lsb.queues:3: TASKLIMIT takes"},
+        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nHOSTS=nowhere\nEnd Queue\n",
+         "lsb.queues:3: 'nowhere' names no host"},
+        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nTASKLIMIT=8 2\nEnd Queue\n",
+         "lsb.queues:3: TASKLIMIT takes"},
         {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nRUNLIMIT=2h\nEnd Queue\n", "lsb.queues:3: RUNLIMIT takes"},
         {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nGPU_REQ=num=x\nEnd Queue\n", "lsb.queues:3: "},
-        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nPREEMPTION=PREEMPTIVE[b]\nEnd Queue\n", "lsb.queues:3: PREEMPTION names 'b'"},
+        {"lsb.queues", "Begin Queue\nQUEUE_NAME=a\nPREEMPTION=PREEMPTIVE[b]\nEnd Queue\n",
+         "lsb.queues:3: PREEMPTION names 'b'"},
         {"lsb.queues", "#INCLUDE \"lsb.queues\"\n", "lsb.queues:1: an include loop"},
         {"lsb.queues", "#INCLUDE \"gone\"\n", "lsb.queues:1: cannot find the included file"},
         {"lsb.hosts", "Begin Host\nHOST_NAME MXJ r1m\ndefault !\nEnd Host\n", "lsb.hosts:3: too few columns"},
-        {"lsb.hosts", "Begin HostGroup\nGROUP_NAME GROUP_MEMBER\ng (a b\nEnd HostGroup\n", "lsb.hosts:3: a parenthesis"},
+        {"lsb.hosts", "Begin HostGroup\nGROUP_NAME GROUP_MEMBER\ng (a b\nEnd HostGroup\n",
+         "lsb.hosts:3: a parenthesis"},
         {"lsb.hosts", "Begin Host\nHOST_NAME MXJ\nh[1-999999] 1\nEnd Host\n", "lsb.hosts:3: "},
         {"lsf.conf", "A=1\nnonsense\n", "lsf.conf:2: expected KEY = value"},
         {"notes.txt", "", "has no LSF configuration file"},

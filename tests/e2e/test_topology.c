@@ -2,9 +2,11 @@
 
 Test(topology, reports_a_host_as_json) {
     const json_t *host = shell_json("gpuqsim topology minsky --json");
-    cr_assert(json_at(host, "sockets") == 2 && json_at(host, "cores") == 20 && json_at(host, "threads") == 160);
+    cr_assert(json_at(host, "sockets") == 2 && json_at(host, "cores") == 20 &&
+              json_at(host, "threads") == 160);
     cr_assert(json_at(host, "mem_mib") == 262144 && json_at(host, "gpus.3.mem_mib") == 16384);
-    cr_assert(json_at(host, "gpus.2.socket") == 1 && json_at(host, "links.2.3") == 2 && json_at(host, "links.1.2") == 0);
+    cr_assert(json_at(host, "gpus.2.socket") == 1 && json_at(host, "links.2.3") == 2 &&
+              json_at(host, "links.1.2") == 0);
 }
 
 Test(topology, what_is_not_known_is_null_and_a_warning) {

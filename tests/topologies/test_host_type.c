@@ -102,7 +102,8 @@ Test(mapping, warns_of_what_it_cannot_know) {
 
 Test(mapping, refuses_with_the_place_and_cause) {
     assert_fails("dgx-h10", "unknown host type 'dgx-h10'; did you mean 'dgx-h100'?");
-    assert_fails("gpus: 2\nsocket: 2", "s.yaml:2: unknown key 'socket' in a host type; did you mean 'sockets'?");
+    assert_fails("gpus: 2\nsocket: 2",
+                 "s.yaml:2: unknown key 'socket' in a host type; did you mean 'sockets'?");
     assert_fails("{gpus: 33}", "from 0 to 32");
     assert_fails("{mem: lots}", "mem takes a size");
     assert_fails("{gpus: 2, links: [[0, 1], [1]]}", "ragged");
@@ -119,7 +120,8 @@ Test(mapping, refuses_with_the_place_and_cause) {
 #define ROW2 "GPU2\tSYS\tSYS\t X \tSYS\t8-15,24-31\t1\n"
 
 Test(nvidia_smi, gives_links_and_processors_and_asks_for_the_rest) {
-    const char *path = scratch_file("t.txt", "$ nvidia-smi topo -m\r\n" HEADER ROW0 ROW1 ROW2 "\nGPU0 X OK OK\n");
+    const char *path =
+        scratch_file("t.txt", "$ nvidia-smi topo -m\r\n" HEADER ROW0 ROW1 ROW2 "\nGPU0 X OK OK\n");
     const Loaded bare = load(path);
     cr_assert(bare.type.sockets == 2 && bare.type.cores_per_socket == 8 && bare.type.threads_per_core == 2);
     cr_assert(bare.type.links[1][0] == 4 && bare.type.links[1][2] == 0);
@@ -133,7 +135,8 @@ Test(nvidia_smi, gives_links_and_processors_and_asks_for_the_rest) {
 }
 
 Test(nvidia_smi, finds_sockets_with_no_gpu_or_no_affinity) {
-    const HostType one_side = load(scratch_file("a.txt", "GPU0 X PHB 12-23,36-47\nGPU1 PHB X 12-23,36-47\n")).type;
+    const HostType one_side =
+        load(scratch_file("a.txt", "GPU0 X PHB 12-23,36-47\nGPU1 PHB X 12-23,36-47\n")).type;
     cr_assert(one_side.sockets == 2 && one_side.cores_per_socket == 12);
     assert_sockets(&one_side, "11");
     const Loaded old = load(scratch_file("b.txt", "GPU0 X SOC 3-3\nGPU1 SOC X 3-3\n"));
@@ -150,10 +153,11 @@ Test(nvidia_smi, refuses_a_damaged_matrix) {
 }
 
 static void object_open(GString *xml, const char *type, int index, int cpus, int nodes, const char *more) {
-    g_string_append_printf(xml,
-                           "<object type=\"%s\" os_index=\"%d\" cpuset=\"0x%x\" complete_cpuset=\"0x%x\" nodeset=\"0x%x\" "
-                           "complete_nodeset=\"0x%x\" %s>\n",
-                           type, index, cpus, cpus, nodes, nodes, more);
+    g_string_append_printf(
+        xml,
+        "<object type=\"%s\" os_index=\"%d\" cpuset=\"0x%x\" complete_cpuset=\"0x%x\" nodeset=\"0x%x\" "
+        "complete_nodeset=\"0x%x\" %s>\n",
+        type, index, cpus, cpus, nodes, nodes, more);
 }
 
 /* Two sockets, each with 1 GiB, a core of two threads, a video chip and a V100. GPU 0 is on socket 1. */
@@ -167,15 +171,18 @@ static const char *machine_file(const char *name, const char *version, const cha
         object_open(xml, "Core", s, 3 << 2 * s, 1 << s, "");
         object_open(xml, "PU", 2 * s, 1 << 2 * s, 1 << s, "/");
         object_open(xml, "PU", 2 * s + 1, 2 << 2 * s, 1 << s, "/");
-        g_string_append_printf(
-            xml,
-            "</object>\n<object type=\"PCIDev\" pci_busid=\"0000:%d1:00.0\" pci_type=\"0300 [1a03:2000] [0000:0000] 00\"/>\n"
-            "<object type=\"PCIDev\" gp_index=\"20%d\" pci_busid=\"0000:%d2:00.0\" pci_type=\"0680 [10de:1ac2] [0000:0000] 00\"/>\n"
-            "<object type=\"PCIDev\" pci_busid=\"0000:%d3:00.0\" pci_type=\"0302 [10de:1db1] [0000:0000] 00\">\n"
-            "<object type=\"OSDev\" gp_index=\"10%d\" name=\"nvml%d\" osdev_type=\"1\"/>\n"
-            "<object type=\"OSDev\" name=\"cuda%d\" osdev_type=\"5\"><info name=\"CUDAGlobalMemorySize\" value=\"16384000\"/></object>\n"
-            "</object></object>\n",
-            s, s, s, s, s, 1 - s, s);
+        g_string_append_printf(xml,
+                               "</object>\n<object type=\"PCIDev\" pci_busid=\"0000:%d1:00.0\" "
+                               "pci_type=\"0300 [1a03:2000] [0000:0000] 00\"/>\n"
+                               "<object type=\"PCIDev\" gp_index=\"20%d\" pci_busid=\"0000:%d2:00.0\" "
+                               "pci_type=\"0680 [10de:1ac2] [0000:0000] 00\"/>\n"
+                               "<object type=\"PCIDev\" pci_busid=\"0000:%d3:00.0\" pci_type=\"0302 "
+                               "[10de:1db1] [0000:0000] 00\">\n"
+                               "<object type=\"OSDev\" gp_index=\"10%d\" name=\"nvml%d\" osdev_type=\"1\"/>\n"
+                               "<object type=\"OSDev\" name=\"cuda%d\" osdev_type=\"5\"><info "
+                               "name=\"CUDAGlobalMemorySize\" value=\"16384000\"/></object>\n"
+                               "</object></object>\n",
+                               s, s, s, s, s, 1 - s, s);
     }
     g_string_append_printf(xml, "</object>\n%s</topology>\n", distances);
     return scratch_file(name, xml->str);
@@ -192,11 +199,14 @@ Test(hwloc, gives_processors_memory_and_gpus_in_the_drivers_order) {
 }
 
 Test(hwloc, counts_direct_links_and_those_through_switches) {
-    const char *direct = "<distances2 type=\"OSDev\" nbobjs=\"2\" kind=\"9\" name=\"NVLinkBandwidth\" indexing=\"gp\">"
-                         "<indexes length=\"8\">100 101 </indexes><u64values length=\"16\">0 75000 75000 0 </u64values></distances2>";
+    const char *direct =
+        "<distances2 type=\"OSDev\" nbobjs=\"2\" kind=\"9\" name=\"NVLinkBandwidth\" indexing=\"gp\">"
+        "<indexes length=\"8\">100 101 </indexes><u64values length=\"16\">0 75000 75000 0 "
+        "</u64values></distances2>";
     const char *switched = "<distances2hetero nbobjs=\"4\" kind=\"25\" name=\"NVLinkBandwidth\">"
                            "<indexes length=\"42\">OSDev:100 OSDev:101 PCIDev:200 PCIDev:201 </indexes>"
-                           "<u64values length=\"52\">0 0 150000 0 0 0 0 150000 150000 0 0 0 0 150000 0 0 </u64values></distances2hetero>";
+                           "<u64values length=\"52\">0 0 150000 0 0 0 0 150000 150000 0 0 0 0 150000 0 0 "
+                           "</u64values></distances2hetero>";
     cr_assert_eq(load(machine_file("a.xml", "2.0", direct)).type.links[0][1], 3);
     const Loaded loaded = load(machine_file("b.xml", "3.0", switched));
     cr_assert_eq(loaded.type.links[1][0], 6);
@@ -208,7 +218,10 @@ Test(hwloc, refuses_damaged_xml_and_never_describes_this_machine) {
     assert_fails(scratch_file("cut.xml", half), "the XML is damaged or cut off");
     assert_fails(scratch_file("other.xml", "<html></html>"), "other.xml: hwloc cannot read");
     assert_fails(scratch_file("empty.xml", ""), "empty.xml");
-    assert_fails(scratch_file("bare.xml", "<topology version=\"2.0\">\n<object type=\"Machine\" cpuset=\"0x1\"/></topology>"), "bare.xml:2");
+    assert_fails(
+        scratch_file("bare.xml",
+                     "<topology version=\"2.0\">\n<object type=\"Machine\" cpuset=\"0x1\"/></topology>"),
+        "bare.xml:2");
 }
 
 Test(topology_files, real_machines_are_as_published) {

@@ -59,7 +59,8 @@ Test(gpu, mps_takes_more_clients_from_volta_on) {
 }
 
 Test(gpu, mig_profiles_have_nvidias_names_and_places) {
-    const Gpu h100 = gpu_named("H100"), h200 = gpu_named("H200"), a30 = gpu_named("A30"), v100 = gpu_named("V100");
+    const Gpu h100 = gpu_named("H100"), h200 = gpu_named("H200"), a30 = gpu_named("A30"),
+              v100 = gpu_named("V100");
     cr_assert_eq(gpu_mig_by_size(&h100, 1)->width, 1);
     cr_assert_eq(gpu_mig_by_size(&h100, 3)->starts, 1 << 0 | 1 << 4);
     cr_assert_null(gpu_mig_by_size(&h100, 5));
