@@ -1,6 +1,7 @@
 #include "core/lsf/expr.h"
 
 #include "core/base/parse.h"
+#include "core/lsf/load_index.h"
 
 #include <string.h>
 
@@ -21,7 +22,7 @@ static const struct {
     [EXPR_NOT] = {"!", UNARY},   [EXPR_NEGATE] = {"-", UNARY},
 };
 
-#define WORD_STOPS "|&=!<>+*/()[]{}:,'\""
+#define WORD_STOPS "|&=!<>+*()[]{}:,'\""
 
 static const Expr *expr_new(Arena *arena, Expr expr) {
     expr.terms = expr.left ? expr.left->terms + (expr.right ? expr.right->terms : 0) : 1;
@@ -36,17 +37,26 @@ const Expr *expr_and(Arena *arena, const Expr *left, const Expr *right) {
 
 static bool is_name(const char *text) {
     const char *end = text;
-    while (g_ascii_isalnum(*end) || (*end && strchr("_.-", *end)))
+    while (g_ascii_isalnum(*end) || (*end && strchr("_.-/", *end)))
         end++;
     return end > text && !*end;
 }
 
-/* Hosts' names are full of hyphens, so after `hname` one is no minus. */
+/* Hosts and labels have names such as gpu-3 and nvidia.com/gpu. So "-" and "/" with no blank before them are
+ * operators only after a number or an index, and never in the name that follows `hname`. */
+static const char *name_take(Scanner *scanner, bool host_name) {
+    const char *start = scanner->at, *head = scan_word(scanner, WORD_STOPS "-/");
+    if (!head || !*scanner->at || !strchr("-/", *scanner->at) ||
+        !(host_name || (g_ascii_isalpha(*start) && !load_index_is_built_in(head))))
+        return head;
+    scanner->at = start;
+    return scan_word(scanner, WORD_STOPS);
+}
+
 static const Expr *leaf_parse(Scanner *scanner, int64_t mem_unit_kib, bool host_name) {
     const bool quoted = scan_peek(scanner) == '\'' || *scanner->at == '"';
     const char *start = scanner->at;
-    Expr leaf = {.kind = quoted ? EXPR_STRING : EXPR_NAME,
-                 .text = scan_word(scanner, host_name ? WORD_STOPS : WORD_STOPS "-")};
+    Expr leaf = {.kind = quoted ? EXPR_STRING : EXPR_NAME, .text = name_take(scanner, host_name)};
     if (!leaf.text)
         return NULL;
     if (!quoted && !is_name(leaf.text)) {
@@ -123,7 +133,8 @@ static void part_print(const Expr *expr, int loosest, GString *text) {
         return;
     }
     const int precedence = operators[expr->kind].precedence;
-    const char *gap = expr->kind <= EXPR_AND || expr->kind == EXPR_SUBTRACT ? " " : "";
+    const bool compares = expr->kind >= EXPR_EQUAL && expr->kind <= EXPR_GREATER;
+    const char *gap = expr->right && !compares ? " " : "";
     if (precedence < loosest)
         g_string_append_c(text, '(');
     if (expr->right)

@@ -174,12 +174,21 @@ static bool name_matches(const char *name, const char *known, uint32_t *gpu) {
     return matches;
 }
 
+static const IndexKind *kind_find(const char *name, uint32_t *gpu) {
+    for (const IndexKind *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++)
+        if (name_matches(name, kind->name, gpu))
+            return kind;
+    return NULL;
+}
+
+bool load_index_is_built_in(const char *name) {
+    return kind_find(name, &(uint32_t){0}) != NULL;
+}
+
 bool load_index_find(const Cluster *cluster, const char *name, LoadIndex *index) {
     uint32_t number;
-    const IndexKind *kind = kinds;
-    while (kind < kinds + G_N_ELEMENTS(kinds) && !name_matches(name, kind->name, &number))
-        kind++;
-    if (kind == kinds + G_N_ELEMENTS(kinds)) {
+    const IndexKind *kind = kind_find(name, &number);
+    if (!kind) {
         kind = &consumable;
         number = cluster_resource(cluster, name);
     }

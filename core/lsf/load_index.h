@@ -32,6 +32,9 @@ bool load_index_find(const Cluster *cluster, const char *name, LoadIndex *index)
 /* An index whose trend is fixed reads only `cluster` and `host`. */
 IndexValue load_index_value(const LoadIndex *index, const HostLoad *load);
 
+/* Whether it is one of the simulated indices that every cluster has. */
+bool load_index_is_built_in(const char *name);
+
 /* Whether LSF is known to measure it on the running machine, as it does r15m and gpu_temp0. */
 bool load_index_is_measured(const char *name);
 

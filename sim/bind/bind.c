@@ -76,14 +76,22 @@ static Submitter submitter_of(const Binding *binding, const Job *job, const Line
     return submitter;
 }
 
+static uint32_t class_overlong(Classes *classes, Demand *demand, uint32_t id) {
+    if (classes->classes.items[id].refusal)
+        return id;
+    if (demand->overlong_class == NO_ID)
+        demand->overlong_class = classes_refuse(classes, id, "a longer time limit than RUNLIMIT allows (%s)",
+                                                format_span(demand->max_limit).text);
+    return demand->overlong_class;
+}
+
 /* The class in the first of the job's queues that takes it, or else in the last. */
 static uint32_t class_choose(const Binding *binding, const Job *job, const Line *line, Time limit,
                              Demand **demand) {
     for (;; *demand = (*demand)->next) {
         uint32_t id = demand_class(binding->classes, *demand, submitter_of(binding, job, line, *demand));
         if (limit != NEVER && limit > (*demand)->max_limit)
-            id = classes_refuse(binding->classes, id, "a longer time limit than RUNLIMIT allows (%s)",
-                                format_span((*demand)->max_limit).text);
+            id = class_overlong(binding->classes, *demand, id);
         if (!(*demand)->next || !binding->classes->classes.items[id].refusal)
             return id;
     }

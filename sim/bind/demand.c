@@ -48,7 +48,7 @@ static const char *mps_text(const Draft *draft) {
     if (!shares)
         return NULL;
     const Request *request = draft->request;
-    ResReq req = draft->requirement.res_req;
+    const ResReq req = draft->requirement.res_req;
     g_autoptr(GString) text = g_string_new(NULL);
     res_req_print(&req, text);
     for (const ResChoice *choice = req.choices; choice < req.choices + req.choice_count; choice++)
@@ -66,8 +66,7 @@ static bool demand_draft(Draft *draft, const char *app, Demand *demand) {
         return draft_refuse(draft, "unknown queue %s", demand->queue_name);
     const Application *application = application_find(scenario, app);
     if (*app && !application) {
-        /* A trace's own column may be only a description, so it is no fault until profiles are defined. */
-        if (scenario->application_count || (draft->bsub->app && !draft->binder->history))
+        if (scenario->application_count || !draft->binder->history)
             return draft_refuse(draft, "unknown application %s", app);
         draft_note(draft, "applications were passed over, as the scenario defines none");
     }
@@ -99,7 +98,8 @@ static Demand *demand_new(Binder *binder, const char *queue) {
                        .queue = NO_ID,
                        .default_limit = NEVER,
                        .max_limit = NEVER,
-                       .last_class = NO_ID};
+                       .last_class = NO_ID,
+                       .overlong_class = NO_ID};
     return demand;
 }
 

@@ -23,6 +23,7 @@ typedef struct Demand {
     struct Demand *next; /* in the next queue of a list, to be tried if this one refuses the job */
     Submitter last; /* the latest to be given a class, and that class; most jobs are like the one before */
     uint32_t last_class;
+    uint32_t overlong_class; /* of the jobs that ask for more than max_limit */
 } Demand;
 
 /* What few bsub lines have. */

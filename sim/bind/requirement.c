@@ -87,6 +87,13 @@ static bool any_term_counts_gpus(const ResReq *req) {
     return false;
 }
 
+static bool any_option_from(const GpuReq *req, Level level) {
+    for (GpuOption option = 0; option < GPU_OPTIONS; option++)
+        if (req->from[option] == level)
+            return true;
+    return false;
+}
+
 enum {
     GPU_LEVELS = LEVEL_JOB - LEVEL_CLUSTER + 1
 };
@@ -123,8 +130,12 @@ bool requirement_merge(Arena *arena, const Policy *policy, const Levels *levels,
         for (ResTerm *term = terms; term < terms + choice->term_count; term++) {
             const GpuReq rusage = term->gpu;
             term->gpu = (GpuReq){0};
-            if (counted ? rusage.from[GPU_NUM] == LEVEL_NONE : !asked)
+            if (counted ? rusage.from[GPU_NUM] == LEVEL_NONE : !asked) {
+                if (any_option_from(&rusage, LEVEL_JOB))
+                    return fail(error, STATUS_BAD_INPUT,
+                                "-R has GPU options, but no ngpus_physical to go with them");
                 continue;
+            }
             if (!gpu_req_resolve(strings, GPU_LEVELS, &rusage, policy, levels->plain, &term->gpu, error))
                 return false;
             if (!requirement->gpu && (term->gpu.num.count || levels->plain))
