@@ -53,7 +53,7 @@ Test(gpu_req, refuses_what_lsf_refuses) {
         {"mig=4/3", "mig must be"},
         {"mig=7/6", "mig must be"},
         {"mig=2/3", "mig must be"},
-        {"gmodle=A100", "did you mean gmodel?"},
+        {"gmodell=A100", "did you mean gmodel?"},
         {"glink=yes:nvlink=yes", "glink cannot be used with nvlink"},
         {"mig=1:mps=yes,share", "mig cannot be used with"},
         {"gvendor=amd:mode=exclusive_process", "gvendor=amd cannot"},
