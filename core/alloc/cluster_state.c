@@ -69,6 +69,7 @@ ClusterState *cluster_state_new(const Model *model, bool up) {
     state->hosts = big_array_new(cluster->host_count, state->host_size);
     state->shared_free = g_new0(Amount, cluster->resource_count);
     state->cells = g_new0(Tally, model->cell_count);
+    state->pools = g_new0(Tally, cluster->pool_count);
     state->partitions = g_new0(Tally, model->partition_count);
     for (uint32_t resource = 0; resource < cluster->resource_count; resource++)
         state->shared_free[resource] = cluster->resources[resource].stock;
@@ -97,6 +98,7 @@ void cluster_state_free(ClusterState *state) {
     g_free(state->hosts);
     g_free(state->shared_free);
     g_free(state->cells);
+    g_free(state->pools);
     g_free(state->partitions);
     g_free(state);
 }
@@ -114,6 +116,7 @@ static void tallies_add(ClusterState *state, HostId host, const Tally *change, i
     const uint32_t partition = state->model->host_partition[host];
     tally_add(&state->total, change, sign);
     tally_add(&state->cells[state->model->host_cell[host]], change, sign);
+    tally_add(&state->pools[state->model->scenario->cluster.hosts[host].pool], change, sign);
     if (partition != NO_ID)
         tally_add(&state->partitions[partition], change, sign);
 }

@@ -21,7 +21,7 @@ typedef struct {
     Ladder by_gpus, by_cpu; /* each is kept only if it can help */
     HostIndex joinable;     /* under an MPS key, or 0 for j_exclusive=no: hosts that may have such GPUs */
     Tally total;
-    Tally *cells, *partitions;
+    Tally *cells, *pools, *partitions;
 } ClusterState;
 
 /* Every host is idle, and either up or down. */

@@ -38,7 +38,7 @@ const char *scratch_file(const char *name, const char *text) {
     const char *path = scratch_path(name);
     g_autofree char *parent = g_path_get_dirname(path);
     cr_assert(g_mkdir_with_parents(parent, 0700) == 0);
-    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+    cr_assert(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL));
     return path;
 }
 

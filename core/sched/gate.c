@@ -1,0 +1,103 @@
+#include "core/sched/pass.h"
+
+Gate gate_of(Scheduler *scheduler, const Pass *pass, const Demand *demand) {
+    const Model *model = scheduler->model;
+    Gate gate = {scheduler, scheduler->quotas, pass ? pass->promise : NULL, demand, .kinds = 0};
+    if (model_class(model, demand->job)->quota_count > 0)
+        gate.kinds |= GATE_QUOTAS;
+    if (calendar_bars_hosts(&scheduler->calendar))
+        gate.kinds |= GATE_CALENDAR;
+    if (scheduler->reserves.active.count > 0)
+        gate.kinds |= GATE_RESERVES;
+    if (pass && pass->booked)
+        gate.kinds |= GATE_PLAN;
+    if (gate.promise && !promise_outlasts(gate.promise, scheduler->now, model->jobs[demand->job].estimate))
+        gate.kinds |= GATE_PROMISE;
+    return gate;
+}
+
+static bool gate_refuse(Gate *gate, GateKind kind, Why why) {
+    if (!gate->refusers)
+        gate->first_refusal = why;
+    gate->refusers |= kind;
+    return false;
+}
+
+static bool reserves_allow(Gate *gate, const Part *part) {
+    Scheduler *scheduler = gate->scheduler;
+    const JobId keeper =
+        reserves_keeper(&scheduler->reserves, gate->demand, scheduler->now, &gate->so_far, part);
+    if (keeper == NO_ID)
+        return true;
+    const Time until = scheduler->reserves.gatherings[model_class(scheduler->model, keeper)->queue].until;
+    return gate_refuse(gate, GATE_RESERVES, (Why){CAUSE_POLICY, HELD_BY_RESERVE, keeper, until});
+}
+
+static const Why promised = {CAUSE_POLICY, HELD_BY_PROMISE, NO_ID, NEVER};
+
+static bool gate_allows(void *context, const Placement *so_far, const Part *part) {
+    Gate *gate = context;
+    Scheduler *scheduler = gate->scheduler;
+    const JobId job = gate->demand->job;
+    gate->so_far = *so_far;
+    if (gate->kinds & GATE_CALENDAR) {
+        const Why bar = calendar_bar(&scheduler->calendar, gate->demand->shape, part->host, scheduler->now,
+                                     scheduler->model->jobs[job].estimate);
+        if (bar.holder != HELD_BY_NOTHING)
+            return gate_refuse(gate, GATE_CALENDAR, bar);
+    }
+    if (gate->kinds & GATE_QUOTAS) {
+        const uint32_t quota = quotas_refuser(gate->quotas, model_class(scheduler->model, job), so_far, part);
+        if (quota != NO_ID)
+            return gate_refuse(gate, GATE_QUOTAS, (Why){CAUSE_POLICY, HELD_BY_LIMIT, quota, NEVER});
+    }
+    if (gate->kinds & GATE_RESERVES && !reserves_allow(gate, part))
+        return false;
+    return !(gate->kinds & GATE_PLAN) || plan_allows(scheduler->plan, so_far, part) ||
+           gate_refuse(gate, GATE_PLAN, promised);
+}
+
+static bool gate_keeps(Gate *gate, const Part *part) {
+    if (gate->kinds & GATE_RESERVES)
+        return !use_takes_turns(part->chunk->gpu.use) || reserves_allow(gate, part);
+    if (gate->kinds & GATE_PLAN)
+        return plan_take(gate->scheduler->plan, part) || gate_refuse(gate, GATE_PLAN, promised);
+    return promise_take(gate->promise, gate->demand, part) || gate_refuse(gate, GATE_PROMISE, promised);
+}
+
+static bool gate_take(void *context, const Part *part) {
+    Gate *gate = context;
+    const bool kept = gate_keeps(gate, part);
+    gate->taken += kept;
+    gate->passed_over += !kept;
+    return kept;
+}
+
+static void gate_undo(void *context, const Part *part) {
+    Gate *gate = context;
+    if (gate->kinds & GATE_PLAN)
+        plan_undo(gate->scheduler->plan, part);
+    else if (gate->kinds & GATE_PROMISE)
+        promise_undo(gate->promise, gate->demand, part);
+}
+
+Filter gate_filter(Gate *gate) {
+    Filter filter = {.context = gate};
+    if (gate->kinds & ~GATE_PROMISE)
+        filter.allows = gate_allows;
+    /* These belong to one backfill policy each, so no two come together. */
+    if (gate->kinds & (GATE_RESERVES | GATE_PLAN | GATE_PROMISE)) {
+        filter.take = gate_take;
+        filter.undo = gate_undo;
+    }
+    if (gate->kinds & GATE_PLAN)
+        plan_consider(gate->scheduler->plan, gate->demand);
+    if (gate->kinds & GATE_PROMISE)
+        filter.avoid = promise_barred_hosts(gate->promise, gate->demand);
+    return filter;
+}
+
+bool gate_fits(Gate *gate, ClusterState *state) {
+    const Filter filter = gate_filter(gate);
+    return place_fits(gate->scheduler->placer, state, gate->demand, &filter) != NULL;
+}

@@ -1,0 +1,190 @@
+#include "core/sched/line.h"
+
+/* In the order field, above any rank: fair share comes first. Below it is room for any estimate. */
+#define NOT_FAIR_SHARE (UINT64_C(1) << 47)
+
+static Turn job_turn(const Line *line, JobId job) {
+    const JobClass *class = model_class(line->model, job);
+    uint64_t order = line->ledger && class->account != NO_ID ? 0 : NOT_FAIR_SHARE;
+    if (class->account == NO_ID && line->model->scenario->policy.order == ORDER_SJF)
+        order |= MIN((uint64_t)line->model->jobs[job].estimate, NOT_FAIR_SHARE - 1);
+    return (Turn)line->queue_tier[class->queue] << TURN_TIER |
+           (Turn)((int64_t)INT32_MAX - class->priority) << TURN_PRIORITY | (Turn)order << TURN_ORDER | job;
+}
+
+static void lane_init(Lane *lane, const Model *model, const Placer *placer, const JobClass *class) {
+    *lane = (Lane){.least_cpu = class->shape->least_cpu,
+                   .idle_gpus = placer_traits(placer, class->shape)->idle_gpus,
+                   .preempts = model->scenario->queues[class->queue].preempt_count > 0,
+                   .full_mem = UNLIMITED,
+                   .class = class,
+                   .partition = model->queue_partition[class->queue],
+                   .place = NO_ID,
+                   .first_mem = NO_ID};
+}
+
+static void classes_file(Line *line, const Placer *placer) {
+    const Model *model = line->model;
+    g_autoptr(Names) lanes = names_new();
+    g_autoptr(Names) buckets = names_new();
+    g_autoptr(Names) quota_lists = names_new();
+    for (uint32_t id = 0; id < model->class_count; id++) {
+        const JobClass *class = &model->classes[id];
+        if (!class->shape)
+            continue;
+        const uint32_t lane_key[] = {class->shape->id, class->queue, class->mps_key};
+        const uint32_t lane = names_intern(lanes, lane_key, sizeof lane_key) - 1;
+        if (!line->lanes[lane].class)
+            lane_init(&line->lanes[lane], model, placer, class);
+        const NameId quotas =
+            names_intern(quota_lists, class->quotas, class->quota_count * sizeof *class->quotas);
+        const uint32_t bucket_key[] = {lane, class->account, quotas};
+        const uint32_t bucket = line->class_bucket[id] =
+            2 * (names_intern(buckets, bucket_key, sizeof bucket_key) - 1);
+        line->buckets[bucket] = (Bucket){.lane = &line->lanes[lane], .class = class};
+        line->buckets[bucket + 1] = (Bucket){.lane = &line->lanes[lane], .class = class, .held = true};
+    }
+}
+
+void line_init(Line *line, const Model *model, const Placer *placer, const Ledger *ledger) {
+    const Scenario *scenario = model->scenario;
+    *line = (Line){.model = model,
+                   .ledger = ledger,
+                   .lanes = g_new0(Lane, model->class_count),
+                   .buckets = g_new0(Bucket, (size_t)2 * model->class_count),
+                   .class_bucket = g_new0(uint32_t, model->class_count),
+                   .queue_tier = g_new0(uint32_t, scenario->queue_count),
+                   .active = g_new0(Lanes, model->partition_count),
+                   .account_buckets = g_new0(IdList, model->account_count)};
+    forest_init(&line->forest);
+    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
+        for (uint32_t other = 0; other < scenario->queue_count; other++)
+            line->queue_tier[queue] += scenario->queues[other].priority > scenario->queues[queue].priority;
+    classes_file(line, placer);
+}
+
+void line_clear(Line *line) {
+    for (uint32_t partition = 0; partition < line->model->partition_count; partition++)
+        g_free(line->active[partition].items);
+    for (uint32_t account = 0; account < line->model->account_count; account++)
+        g_free(line->account_buckets[account].items);
+    forest_clear(&line->forest);
+    g_free(line->lanes);
+    g_free(line->buckets);
+    g_free(line->class_bucket);
+    g_free(line->queue_tier);
+    g_free(line->active);
+    g_free(line->account_buckets);
+}
+
+static void lane_refresh(Line *line, Lane *lane) {
+    if (lane->open) {
+        const TreeNode *root = &line->forest.nodes.items[lane->open];
+        lane->front = tree_first(&line->forest, lane->open)->turn;
+        lane->least = (Corner){root->least_mem, root->least_estimate};
+    }
+    Lanes *active = &line->active[lane->partition];
+    if ((lane->open || lane->held) && lane->place == NO_ID) {
+        lane->place = active->count;
+        *vec_add(active) = lane;
+    } else if (!lane->open && !lane->held && lane->place != NO_ID) {
+        Lane *last = active->items[lane->place] = active->items[--active->count];
+        last->place = lane->place;
+        lane->place = NO_ID;
+    }
+}
+
+static bool is_ranked(const Line *line, const Bucket *bucket) {
+    return line->ledger && bucket->class->account != NO_ID;
+}
+
+/* Every change to a bucket lies between these two. */
+static void bucket_unfile(Line *line, Bucket *bucket) {
+    if (bucket->jobs)
+        tree_remove(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed);
+}
+
+static void bucket_file(Line *line, Bucket *bucket) {
+    if (bucket->jobs) {
+        const TreeNode *root = &line->forest.nodes.items[bucket->jobs];
+        bucket->filed = tree_first(&line->forest, bucket->jobs)->turn;
+        if (is_ranked(line, bucket))
+            bucket->filed |= (Turn)ledger_floor(line->ledger, bucket->class->account, line->now)
+                             << TURN_ORDER;
+        tree_add(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed,
+                 root->least_estimate, root->least_mem, (uint32_t)(bucket - line->buckets));
+    }
+    lane_refresh(line, bucket->lane);
+}
+
+void line_add(Line *line, JobId job, bool dependent) {
+    const BoundJob *bound = &line->model->jobs[job];
+    Bucket *bucket = line_bucket(line, job) + dependent;
+    Lane *lane = bucket->lane;
+    lane->first_mem = lane->first_mem == NO_ID ? bound->mem_mib : lane->first_mem;
+    lane->mixed_mem |= bound->mem_mib != lane->first_mem;
+    if (!bucket->jobs && is_ranked(line, bucket))
+        *vec_add(&line->account_buckets[bucket->class->account]) = (uint32_t)(bucket - line->buckets);
+    bucket_unfile(line, bucket);
+    tree_add(&line->forest, &bucket->jobs, job_turn(line, job), bound->estimate, bound->mem_mib, job);
+    bucket_file(line, bucket);
+}
+
+void line_remove(Line *line, JobId job, bool dependent) {
+    Bucket *bucket = line_bucket(line, job) + dependent;
+    bucket_unfile(line, bucket);
+    tree_remove(&line->forest, &bucket->jobs, job_turn(line, job));
+    bucket_file(line, bucket);
+    if (!bucket->jobs && is_ranked(line, bucket))
+        id_list_remove(&line->account_buckets[bucket->class->account], (uint32_t)(bucket - line->buckets));
+}
+
+void line_hold(Line *line, Bucket *bucket, bool held) {
+    bucket_unfile(line, bucket);
+    bucket->held = held;
+    bucket_file(line, bucket);
+}
+
+void line_rerank(Line *line, uint32_t account) {
+    VEC_EACH (id, &line->account_buckets[account]) {
+        bucket_unfile(line, &line->buckets[*id]);
+        bucket_file(line, &line->buckets[*id]);
+    }
+}
+
+void line_advance(Line *line, Time now) {
+    line->now = now;
+    if (!line->ledger || now <= line->floors_since + FLOOR_SPAN)
+        return;
+    line->floors_since = now;
+    for (uint32_t account = 0; account < line->model->account_count; account++)
+        line_rerank(line, account);
+}
+
+/* Lowers `first` to the true turn of the first job in a tree of buckets, if that is earlier. */
+static void buckets_first(const Line *line, Tree tree, Turn *first) {
+    for (; tree; tree = line->forest.nodes.items[tree].right) {
+        const TreeNode *node = &line->forest.nodes.items[tree];
+        buckets_first(line, node->left, first);
+        if (node->turn >= *first)
+            return;
+        const Bucket *bucket = &line->buckets[node->value];
+        const Turn turn = is_ranked(line, bucket)
+                              ? tree_first(&line->forest, bucket->jobs)->turn | line_rank(line, bucket)
+                              : node->turn;
+        *first = MIN(*first, turn);
+    }
+}
+
+JobId line_first_gpu_job(const Line *line, uint32_t partition) {
+    Turn first = ~(Turn)0;
+    VEC_EACH (each, &line->active[partition]) {
+        const Lane *lane = *each;
+        if (lane->class->shape->least_gpus == 0)
+            continue;
+        if (lane->front < first)
+            buckets_first(line, lane->open, &first);
+        buckets_first(line, lane->held, &first);
+    }
+    return (JobId)first;
+}

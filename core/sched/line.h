@@ -1,0 +1,91 @@
+/* The pending jobs, filed so that a pass need not look at each.
+ *
+ * A lane is the jobs of one shape, queue and MPS key. They ask the placer the same question but for their
+ * memory and estimate, so one failure speaks for many. A bucket is the jobs of a lane with one account and
+ * the same limits: their order never changes, and a limit that holds one holds all. A bucket is a tree of
+ * jobs, and a lane a tree of buckets. */
+#pragma once
+
+#include "core/sched/fairshare.h"
+#include "core/sched/turn_tree.h"
+
+typedef struct {
+    /* What a pass reads of every lane comes first. */
+    Turn front;                  /* no job of an open bucket has an earlier turn */
+    Corner least;                /* the least memory and the least estimate in its open buckets */
+    Amount least_cpu, idle_gpus; /* that a job needs to be free */
+    Tree open, held;             /* its buckets: those that a pass tries, and the others */
+    bool preempts, mixed_mem;
+    /* The pass keeps the rest. */
+    Skip skip;
+    Amount full_mem;       /* a job with this much had no room, or UNLIMITED, */
+    uint64_t full_stamp;   /* when the partition had freed so many hosts */
+    const JobClass *class; /* one of its classes */
+    uint32_t partition;
+    uint32_t place; /* in its partition's list */
+    uint32_t first_mem;
+} Lane;
+
+typedef struct {
+    Lane *lane;
+    const JobClass *class; /* one of its classes */
+    Tree jobs;
+    bool held;      /* by a limit, or for good if it is where jobs wait for their dependencies */
+    Turn filed;     /* its turn in its lane's tree, if it has jobs */
+    uint64_t visit; /* the walk that last came to it */
+} Bucket;
+
+typedef VEC(Lane *) Lanes;
+
+typedef struct {
+    const Model *model;
+    const Ledger *ledger; /* NULL if fair share orders nothing */
+    Time now, floors_since;
+    Forest forest;
+    Lane *lanes;
+    Bucket *buckets;         /* in pairs: the second is where jobs wait for their dependencies */
+    uint32_t *class_bucket;  /* by class: the first of its pair */
+    uint32_t *queue_tier;    /* by queue: how many have a higher priority */
+    Lanes *active;           /* by partition: the lanes that have jobs */
+    IdList *account_buckets; /* by account: those that have jobs */
+    uint64_t visits;
+} Line;
+
+void line_init(Line *line, const Model *model, const Placer *placer, const Ledger *ledger);
+void line_clear(Line *line);
+
+/* Tells it the time, before anything else is done at an instant. */
+void line_advance(Line *line, Time now);
+
+/* `dependent` says that the job waits for a dependency. */
+void line_add(Line *line, JobId job, bool dependent);
+void line_remove(Line *line, JobId job, bool dependent);
+
+/* Takes a bucket out of the passes, or puts it back. */
+void line_hold(Line *line, Bucket *bucket, bool held);
+
+/* After one of the account's jobs has stopped. */
+void line_rerank(Line *line, uint32_t account);
+
+/* The first of a partition's GPU jobs, held or not; NO_ID if there is none. */
+JobId line_first_gpu_job(const Line *line, uint32_t partition);
+
+static inline Bucket *line_bucket(const Line *line, JobId job) {
+    return &line->buckets[line->class_bucket[line->model->jobs[job].class_id]];
+}
+
+/* From the top, a turn has the queue's tier, the job's priority, what `order` looks at, and the job. In a
+ * bucket's tree a fair-share rank is left 0. */
+enum {
+    TURN_ORDER = 32,
+    TURN_PRIORITY = 80,
+    TURN_TIER = 112
+};
+
+/* What to add to the turns in a bucket's tree for the true ones. */
+static inline Turn line_rank(const Line *line, const Bucket *bucket) {
+    const uint32_t account = bucket->class->account;
+    return line->ledger && account != NO_ID
+               ? (Turn)ledger_rank(line->ledger, account, line->now) << TURN_ORDER
+               : 0;
+}

@@ -1,0 +1,137 @@
+/* What the files of the scheduler share, and nobody else needs. */
+#pragma once
+
+#include "core/sched/promise.h"
+#include "core/sched/reserve.h"
+#include "core/sched/scheduler.h"
+#include "core/sched/walk.h"
+
+enum {
+    FREED_HOSTS_KEPT = 64
+};
+
+typedef struct {
+    uint64_t freed;                       /* how many times something has been freed on one of its hosts */
+    HostId freed_hosts[FREED_HOSTS_KEPT]; /* the latest of those hosts, in a ring */
+    JobId blocked;                        /* the first blocked job of its last pass, or NO_ID */
+    Cause idle_cause;
+    Amount idle_gpus;
+} Partition;
+
+/* A lane's job that a policy has refused in this pass in a way that a start could undo. */
+typedef struct {
+    Lane *lane;
+    JobId job;
+} Doubt;
+
+/* The memory with which a class's jobs are known to fit the idle cluster, and not to. */
+typedef struct {
+    Amount fits_from, fits_below;
+    Amount refused_mem;
+    const char *refusal;
+} Admission;
+
+struct Scheduler {
+    const Model *model;
+    const Policy *policy;
+    SchedulerHooks hooks;
+    Time now;
+    Placer *placer;
+    ClusterState *state, *idle;
+    Roster roster;
+    Line line;
+    Walk walk;
+    Calendar calendar;
+    Ledger *ledger; /* these three are NULL where no policy needs them */
+    Promises *promises;
+    Plan *plan;
+    Reserves reserves;
+    Quotas *quotas, *no_use;
+    IdList *held_buckets; /* by quota */
+    Partition *partitions;
+    uint64_t *changed,
+        *unexplained;         /* bitsets of partitions: that need a pass, and whose idle GPUs need a cause */
+    Amount idle_gpus[CAUSES]; /* of all partitions */
+    Admission *admissions;    /* by class */
+    Arena *texts;
+    uint32_t unestimated; /* running jobs with no planned end */
+    bool lacked_estimates, has_local_quotas;
+    /* Scratch space. */
+    Placement placement, booking;
+    IdList only, unplanned;
+    VEC(Doubt) doubts;
+    VEC(Running *) victims;
+};
+
+/* One pass in one partition. */
+typedef struct {
+    Scheduler *scheduler;
+    uint32_t id;
+    Partition *partition;
+    uint32_t blocked_count;
+    Promise *promise; /* once some later job has needed it */
+    bool booked;      /* a plan has */
+} Pass;
+
+/* Returns false if it was cut short by a preemption, and must begin again. */
+bool pass_run(Scheduler *scheduler, uint32_t partition);
+
+/* Makes a running job hold its place, or cease to, in every book but the roster. */
+void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded);
+void scheduler_vacate(Scheduler *scheduler, const Running *running);
+
+/* Starts a job on scheduler->placement. */
+void scheduler_start(Scheduler *scheduler, const Demand *demand, bool guarded);
+
+/* ---- room.c: what is remembered of lanes that had no room ---- */
+
+/* The memory from which a lane's jobs are known to have no room now; or UNLIMITED. */
+Amount lane_full_from(Scheduler *scheduler, Lane *lane);
+
+/* The only hosts that can have room for a job; NULL if any may. */
+const IdList *lane_only_hosts(Scheduler *scheduler, const Lane *lane, const Demand *demand);
+
+void lane_note_full(Scheduler *scheduler, Lane *lane, const Demand *demand);
+
+/* ---- gate.c: every policy that narrows a job's hosts, as one filter ---- */
+
+typedef enum {
+    GATE_QUOTAS = 1,
+    GATE_CALENDAR = 2,
+    GATE_RESERVES = 4,
+    GATE_PLAN = 8,
+    GATE_PROMISE = 16,
+} GateKind;
+
+typedef struct {
+    Scheduler *scheduler;
+    const Quotas *quotas;
+    Promise *promise;
+    const Demand *demand;
+    uint32_t kinds; /* of GateKind: those that it applies */
+    /* What happened, for knowing what a failure says of other jobs. */
+    uint32_t refusers; /* of GateKind */
+    Why first_refusal;
+    uint32_t taken, passed_over; /* parts, by the last word on them */
+    Placement so_far;            /* a view of the parts that the job had when it was last asked */
+} Gate;
+
+/* The gate that a job must pass now. `pass` may be NULL, to leave out promises and plans. */
+Gate gate_of(Scheduler *scheduler, const Pass *pass, const Demand *demand);
+
+/* The filter points at the gate. */
+Filter gate_filter(Gate *gate);
+
+/* Whether a job fits a state through the gate. */
+bool gate_fits(Gate *gate, ClusterState *state);
+
+/* ---- preempt.c ---- */
+
+typedef enum {
+    PREEMPTED,
+    PREEMPTION_FUTILE,  /* it would have no room even with every victim gone */
+    PREEMPTION_REFUSED, /* it would, but a policy keeps it from there */
+} Preemption;
+
+/* Starts a job in place of others, if it can. */
+Preemption preempt_for(Pass *pass, const Demand *demand);

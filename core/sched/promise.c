@@ -1,0 +1,291 @@
+#include "core/sched/promise.h"
+
+#include <assert.h>
+
+/* The running jobs of a partition; or of all, if a shared resource ties them together. */
+struct Future {
+    Time horizon;
+    Heap ended;   /* slots planned to end by the horizon, by negated time; the state is without them */
+    Heap running; /* the others */
+};
+
+typedef struct {
+    Amount mem;
+    uint64_t *hosts;
+} Usable;
+
+struct Promises {
+    const Model *model;
+    Placer *placer;
+    const Roster *roster;
+    const Calendar *calendar;
+    ClusterState *state, *idle;
+    bool tied;
+    Future *futures;
+    Promise *promises; /* by partition */
+    Usable *usable;    /* by shape: the hosts that a job could use on the idle cluster */
+};
+
+Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar, ClusterState *idle) {
+    const Model *model = roster->model;
+    Promises *all = g_new(Promises, 1);
+    *all = (Promises){model,
+                      placer,
+                      roster,
+                      calendar,
+                      cluster_state_new(model, false),
+                      idle,
+                      .futures = g_new0(Future, model->partition_count),
+                      .promises = g_new0(Promise, model->partition_count),
+                      .usable = g_new0(Usable, model->shape_count)};
+    for (uint32_t id = 0; id < model->shape_count; id++)
+        all->tied |= model->partition_count > 1 && placer_traits(placer, model->shapes[id])->claims_shared;
+    for (uint32_t id = 0; id < model->partition_count; id++)
+        all->promises[id] = (Promise){.all = all,
+                                      .future = &all->futures[all->tied ? 0 : id],
+                                      .partition = id,
+                                      .witness_bits = bitset_new(model->scenario->cluster.host_count),
+                                      .essential_bits = bitset_new(model->scenario->cluster.host_count)};
+    return all;
+}
+
+void promises_free(Promises *all) {
+    if (!all)
+        return;
+    for (uint32_t id = 0; id < all->model->partition_count; id++) {
+        heap_clear(&all->futures[id].ended);
+        heap_clear(&all->futures[id].running);
+        g_free(all->promises[id].witness.items);
+        g_free(all->promises[id].essential.items);
+        g_free(all->promises[id].witness_bits);
+        g_free(all->promises[id].essential_bits);
+    }
+    for (uint32_t id = 0; id < all->model->shape_count; id++)
+        g_free(all->usable[id].hosts);
+    cluster_state_free(all->state);
+    g_free(all->futures);
+    g_free(all->promises);
+    g_free(all->usable);
+    g_free(all);
+}
+
+/* ---- The future ---- */
+
+static void future_keep(Promises *all, Future *future, const Running *running) {
+    heap_set(&future->running, running->slot, running->planned_end);
+    cluster_state_apply(all->state, &running->demand, running->placement.items, running->placement.count);
+}
+
+static void future_end(Promises *all, Future *future, const Running *running) {
+    heap_remove(&future->running, running->slot);
+    cluster_state_release(all->state, &running->demand, running->placement.items, running->placement.count);
+}
+
+static Time future_last_end(const Future *future) {
+    return heap_is_empty(&future->ended) ? 0 : -heap_first_time(&future->ended);
+}
+
+static void future_seek(Promises *all, Future *future, Time horizon) {
+    Running *const *slots = all->roster->slots.items;
+    future->horizon = horizon;
+    while (future_last_end(future) > horizon)
+        future_keep(all, future, slots[heap_pop(&future->ended)]);
+    while (heap_first_time(&future->running) <= horizon) {
+        const Running *running = slots[future->running.entries.items[0].id];
+        future_end(all, future, running);
+        heap_set(&future->ended, running->slot, -running->planned_end);
+    }
+}
+
+void promises_add(Promises *all, const Running *running, bool guarded) {
+    Promise *promise = &all->promises[running->partition];
+    if (running->planned_end <= promise->future->horizon) {
+        heap_set(&promise->future->ended, running->slot, -running->planned_end);
+        return;
+    }
+    future_keep(all, promise->future, running);
+    promise->stands &= guarded;
+    promise->hosts_stand &= promise->essential.count > 0;
+    VEC_EACH (part, &running->placement)
+        promise->hosts_stand &= !bitset_has(promise->witness_bits, part->host);
+}
+
+void promises_remove(Promises *all, const Running *running) {
+    Promise *promise = &all->promises[running->partition];
+    if (running->planned_end >= promise->time)
+        promise->stands = promise->hosts_stand = false;
+    if (heap_has(&promise->future->ended, running->slot))
+        heap_remove(&promise->future->ended, running->slot);
+    else
+        future_end(all, promise->future, running);
+}
+
+void promises_set_host(Promises *all, HostId host, bool up) {
+    cluster_state_set_up(all->state, host, up);
+    if (all->model->host_partition[host] != NO_ID)
+        all->promises[all->model->host_partition[host]].stands = false;
+}
+
+/* ---- The time ---- */
+
+static bool calendar_allows(void *context, const Placement *so_far, const Part *part) {
+    (void)so_far;
+    const Promise *promise = context;
+    const Time estimate = promise->all->model->jobs[promise->demand.job].estimate;
+    return calendar_bar(promise->all->calendar, promise->demand.shape, part->host, promise->future->horizon,
+                        estimate)
+               .holder == HELD_BY_NOTHING;
+}
+
+static const Placement *promise_fits(Promise *promise) {
+    const Promises *all = promise->all;
+    const Filter calendar = {.context = promise, .allows = calendar_allows};
+    return place_fits(all->placer, all->state, &promise->demand,
+                      calendar_bars_hosts(all->calendar) ? &calendar : NULL);
+}
+
+/* Whether a job that fits at some time fits at every later one. */
+static bool is_steady(const Promise *promise) {
+    const Promises *all = promise->all;
+    return !calendar_bars_hosts(all->calendar) && !placer_traits(all->placer, promise->demand.shape)->fickle;
+}
+
+static Time promise_find(Promise *promise, Time now) {
+    Promises *all = promise->all;
+    Future *future = promise->future;
+    Time time = is_steady(promise) ? MAX(future_last_end(future), now) : now;
+    while (time > now) {
+        future_seek(all, future, time - 1);
+        time = MAX(future_last_end(future), now);
+        if (!promise_fits(promise))
+            break;
+    }
+    for (Time changed = time; time != NEVER;) {
+        future_seek(all, future, time);
+        if (promise_fits(promise))
+            break;
+        const Time end = heap_first_time(&future->running),
+                   opening = calendar_next_opening(all->calendar, time, changed);
+        time = MIN(end, opening);
+        changed = time == end ? time : changed;
+    }
+    return time;
+}
+
+Promise *promise_make(Promises *all, uint32_t partition, JobId job, Time now) {
+    Promise *promise = &all->promises[partition];
+    if (promise->stands && promise->demand.job == job && promise->time > now && promise->time != NEVER)
+        return promise;
+    promise->demand = demand_of(all->model, job);
+    promise->time = promise_find(promise, now);
+    promise->wants_an_estimate = promise->time == NEVER && !heap_is_empty(&promise->future->running);
+    promise->stands = is_steady(promise) && !all->tied;
+    promise->hosts_stand = false;
+    return promise;
+}
+
+void promise_spare(const Promise *promise, Amount *cpu, Amount *gpus) {
+    const Promises *all = promise->all;
+    const Tally *then = &all->state->partitions[promise->partition];
+    const bool known = promise->time != NEVER;
+    const Amount needed = placer_traits(all->placer, promise->demand.shape)->idle_gpus;
+    *cpu = known ? then->cpu - then->cpu_held - promise->demand.shape->least_cpu : UNLIMITED;
+    *gpus = known ? then->gpus - then->gpus_held - needed : UNLIMITED;
+}
+
+/* ---- The hosts ---- */
+
+static const uint64_t *usable_hosts(Promises *all, const Demand *demand) {
+    Usable *usable = &all->usable[demand->shape->id];
+    if (usable->hosts && usable->mem == demand->mem)
+        return usable->hosts;
+    const uint32_t host_count = all->model->scenario->cluster.host_count;
+    g_free(usable->hosts);
+    *usable = (Usable){demand->mem, bitset_new(host_count)};
+    Shape one_way = *demand->shape;
+    Demand that_way = *demand;
+    that_way.shape = &one_way;
+    one_way.alternative_count = 1;
+    for (uint32_t i = 0; i < demand->shape->alternative_count; i++) {
+        one_way.alternatives = &demand->shape->alternatives[i];
+        if (place_fits(all->placer, all->idle, &that_way, NULL))
+            BITSET_EACH (host, one_way.hosts->bits, host_count)
+                if (place_host_suits(all->placer, all->idle, cluster_state_host(all->idle, host), &that_way))
+                    bitset_add(usable->hosts, host);
+    }
+    return usable->hosts;
+}
+
+static void hosts_mark(const IdList *hosts, uint64_t *bits, bool marked) {
+    VEC_EACH (host, hosts)
+        (marked ? bitset_add : bitset_remove)(bits, *host);
+}
+
+static void witness_set(Promise *promise, const Placement *placement) {
+    hosts_mark(&promise->witness, promise->witness_bits, false);
+    promise->witness.count = 0;
+    VEC_EACH (part, placement)
+        *vec_add(&promise->witness) = part->host;
+    hosts_mark(&promise->witness, promise->witness_bits, true);
+}
+
+/* Whether a part on other hosts than the witness's leaves the promised job alone. */
+static bool witness_decides(const Promise *promise) {
+    const Traits *traits = placer_traits(promise->all->placer, promise->demand.shape);
+    return !traits->fickle && !traits->claims_shared;
+}
+
+static bool takes_gpus_everywhere(const Shape *shape) {
+    SHAPE_EACH_CHUNK (chunk, shape)
+        if (chunk->gpu.use == USE_IDLE || chunk->gpu.rule == CLAIM_PER_JOB)
+            return false;
+    return true;
+}
+
+const uint64_t *promise_barred_hosts(Promise *promise, const Demand *demand) {
+    Promises *all = promise->all;
+    if (promise->time == NEVER)
+        return usable_hosts(all, &promise->demand);
+    if (!witness_decides(promise))
+        return NULL;
+    if (!promise->hosts_stand) {
+        const Placement *witness = promise_fits(promise);
+        assert(witness);
+        witness_set(promise, witness);
+        hosts_mark(&promise->essential, promise->essential_bits, false);
+        place_essential_hosts(all->placer, all->state, &promise->demand, &promise->essential);
+        hosts_mark(&promise->essential, promise->essential_bits, true);
+        promise->hosts_stand = true;
+    }
+    return promise->essential.count > 0 && takes_gpus_everywhere(demand->shape) ? promise->essential_bits
+                                                                                : NULL;
+}
+
+/* A job's only part, away from the witness, need not even be put in the future. */
+static bool is_harmless(const Promise *promise, const Demand *demand, const Part *part) {
+    return promise->time == NEVER ||
+           (witness_decides(promise) && !bitset_has(promise->witness_bits, part->host) &&
+            placer_traits(promise->all->placer, demand->shape)->one_host);
+}
+
+bool promise_take(Promise *promise, const Demand *demand, const Part *part) {
+    if (is_harmless(promise, demand, part))
+        return true;
+    cluster_state_apply(promise->all->state, demand, part, 1);
+    promise->tried++;
+    if (witness_decides(promise) && !bitset_has(promise->witness_bits, part->host))
+        return true;
+    const Placement *witness = promise_fits(promise);
+    if (witness)
+        witness_set(promise, witness);
+    else
+        promise_undo(promise, demand, part);
+    return witness != NULL;
+}
+
+void promise_undo(Promise *promise, const Demand *demand, const Part *part) {
+    if (promise->tried > 0) {
+        promise->tried--;
+        cluster_state_release(promise->all->state, demand, part, 1);
+    }
+}

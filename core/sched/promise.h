@@ -1,0 +1,53 @@
+/* EASY's promise, without rebuilding the future in each pass. A second cluster state is kept as it will be at
+ * the promised time. Running jobs sit in two heaps by planned end, those that will have ended by then and the
+ * others, and the time is found by moving a few of them from one to the other. */
+#pragma once
+
+#include "core/base/heap.h"
+#include "core/sched/calendar.h"
+#include "core/sched/roster.h"
+
+typedef struct Promises Promises;
+typedef struct Future Future;
+
+typedef struct {
+    Demand demand;
+    Time time;              /* NEVER if it is not known */
+    bool wants_an_estimate; /* it is not known, and a job with no estimate is running */
+    Promises *all;
+    Future *future;
+    uint32_t partition;
+    bool stands;               /* nothing that could move its time has happened */
+    bool hosts_stand;          /* nor anything that could change the next four */
+    IdList witness, essential; /* hosts on which the job will fit, and those of which it cannot spare a GPU */
+    uint64_t *witness_bits, *essential_bits;
+    uint32_t tried; /* how many parts of a later job are in the future for now */
+} Promise;
+
+/* `idle` is the cluster with every host up and idle. */
+Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar, ClusterState *idle);
+void promises_free(Promises *promises);
+
+/* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
+void promises_add(Promises *promises, const Running *running, bool guarded);
+void promises_remove(Promises *promises, const Running *running);
+void promises_set_host(Promises *promises, HostId host, bool up);
+
+/* The promise to a blocked job. It lasts until the next one in the partition. */
+Promise *promise_make(Promises *promises, uint32_t partition, JobId job, Time now);
+
+/* Whether a job that starts now will have ended by then, and so is free to go anywhere. */
+static inline bool promise_outlasts(const Promise *promise, Time now, Time estimate) {
+    return promise->time != NEVER && time_after(now, estimate) <= promise->time;
+}
+
+/* What will be free beyond the promised job's needs: a job that takes more than that breaks the promise. */
+void promise_spare(const Promise *promise, Amount *cpu, Amount *gpus);
+
+/* A bitset of hosts on which any part of the job would break the promise, or NULL. */
+const uint64_t *promise_barred_hosts(Promise *promise, const Demand *demand);
+
+/* For a filter, once promise_barred_hosts has been called: takes a part in the future too, if the promise
+ * holds. */
+bool promise_take(Promise *promise, const Demand *demand, const Part *part);
+void promise_undo(Promise *promise, const Demand *demand, const Part *part);

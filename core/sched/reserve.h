@@ -1,0 +1,42 @@
+/* What blocked jobs of queues with `reserve` have gathered. */
+#pragma once
+
+#include "core/sched/plan.h"
+
+/* Each queue has one. */
+typedef struct {
+    JobId job; /* NO_ID if the queue is gathering nothing */
+    Demand demand;
+    Placement placement;
+    uint64_t seniority; /* less for one that began earlier */
+    Time until;         /* when it lapses, or last lapsed */
+    Time room_time;     /* when its hosts will have room; -1 until this pass needs to know */
+} Gathering;
+
+typedef struct {
+    const Model *model;
+    const ClusterState *state;
+    Plan *plan;
+    Gathering *gatherings; /* by queue */
+    IdList active;         /* the queues that are gathering */
+    uint64_t begun;
+} Reserves;
+
+void reserves_init(Reserves *reserves, const ClusterState *state, Plan *plan);
+void reserves_clear(Reserves *reserves);
+
+/* Whether a queue's first blocked job would begin to gather now. */
+bool reserves_are_open(const Reserves *reserves, uint32_t queue, Time now);
+
+/* Begins to gather for a blocked job, if it will ever fit. */
+void reserves_begin(Reserves *reserves, JobId job, Time now);
+
+void reserves_end(Reserves *reserves, uint32_t queue);
+
+/* The job whose gathering keeps a job from adding a part to those that it has; or NO_ID. Until the part's
+ * GPUs are chosen, GPUs that it may share are not judged. */
+JobId reserves_keeper(Reserves *reserves, const Demand *demand, Time now, const Placement *so_far,
+                      const Part *part);
+
+/* What is gathered on a host, of the slots and of the idle GPU capacity. */
+void reserves_on_host(const Reserves *reserves, HostId host, Amount *cpu, Amount *gpus);

@@ -1,0 +1,39 @@
+/* The jobs that are running, and what each holds. */
+#pragma once
+
+#include "core/alloc/place.h"
+
+typedef struct Running {
+    uint32_t slot; /* a small number, which another job gets once this one has stopped */
+    bool live;
+    Demand demand;
+    Placement placement;
+    Amount gpus, cpu; /* added up over its parts */
+    const JobClass *class;
+    uint32_t partition;
+    Time start;
+    Time planned_end;                /* by its estimate, or its limit once it has outlived that; or NEVER */
+    struct Running *earlier, *later; /* among its queue's jobs, in the order in which they started */
+} Running;
+
+typedef struct {
+    const Model *model;
+    VEC(Running *) slots;
+    IdList spare;
+    Running **latest; /* by queue */
+    /* By host: the slots of the jobs there, once for each part. Unless a policy plans, only of jobs that take
+     * turns on GPUs. */
+    IdList *on_host;
+    bool lists_every_job;
+    uint32_t count;
+} Roster;
+
+void roster_init(Roster *roster, const Model *model, bool lists_every_job);
+void roster_clear(Roster *roster);
+
+/* Takes the placement, and leaves spare memory in its place. */
+Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, Time now);
+void roster_remove(Roster *roster, Running *running);
+
+/* Puts a job on its hosts' lists, or takes it off them. */
+void roster_list(Roster *roster, const Running *running, bool listed);

@@ -1,0 +1,129 @@
+#include "core/sched/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void timeline_clear(Timeline *timeline) {
+    g_free(timeline->starts.items);
+    g_free(timeline->states.items);
+    g_free(timeline->bookings.items);
+}
+
+static HostState *state_to_change(Timeline *timeline, const Outlook *outlook, uint32_t stretch) {
+    return (HostState *)(timeline->states.items + stretch * outlook->idle->host_size);
+}
+
+uint32_t timeline_stretch(const Timeline *timeline, Time at) {
+    uint32_t low = 0;
+    for (uint32_t high = timeline->starts.count; high - low > 1;) {
+        const uint32_t middle = (low + high) / 2;
+        *(timeline->starts.items[middle] <= at ? &low : &high) = middle;
+    }
+    return low;
+}
+
+/* Makes a stretch begin at an instant, as a copy of the one that the instant was in, and returns it. */
+static uint32_t timeline_cut(Timeline *timeline, const Outlook *outlook, Time at) {
+    const uint32_t stretch = timeline_stretch(timeline, at), moved = timeline->starts.count - stretch;
+    if (timeline->starts.items[stretch] == at)
+        return stretch;
+    const size_t size = outlook->idle->host_size;
+    timeline->starts.count++;
+    vec_reserve(&timeline->starts, timeline->starts.count);
+    vec_reserve(&timeline->states, (uint32_t)(timeline->starts.count * size));
+    memmove(timeline->starts.items + stretch + 1, timeline->starts.items + stretch, moved * sizeof(Time));
+    memmove(state_to_change(timeline, outlook, stretch + 1), state_to_change(timeline, outlook, stretch),
+            moved * size);
+    timeline->starts.items[stretch + 1] = at;
+    return stretch + 1;
+}
+
+bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+                       const Demand *demand, const Part *part) {
+    const Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
+    return host_room(timeline_state(timeline, outlook, stretch), &ask, part->tasks, part->tasks) > 0;
+}
+
+static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
+    const uint32_t first = timeline_cut(timeline, outlook, booking->from);
+    const uint32_t end = timeline_cut(timeline, outlook, booking->until);
+    const Ask ask = place_ask_again(outlook->placer, outlook->idle, &booking->demand, &booking->part);
+    for (uint32_t stretch = first; stretch < end; stretch++) {
+        HostState *state = state_to_change(timeline, outlook, stretch);
+        if (!host_room(state, &ask, booking->part.tasks, booking->part.tasks))
+            return false;
+        Part part;
+        part_measure(state, &ask, booking->part.tasks, &part);
+        part_choose(state, &ask, &part);
+        host_state_apply(state, &ask.scenario->cluster, &booking->demand, &part);
+    }
+    return true;
+}
+
+bool timeline_book(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
+    *vec_add(&timeline->bookings) = *booking;
+    return booking_apply(timeline, outlook, booking);
+}
+
+static int booking_compare(const void *a, const void *b) {
+    const Time first = ((const Booking *)a)->until, second = ((const Booking *)b)->until;
+    return (first > second) - (first < second);
+}
+
+static bool is_listed_before(const IdList *slots, const uint32_t *slot) {
+    for (const uint32_t *earlier = slots->items; earlier < slot; earlier++)
+        if (*earlier == *slot)
+            return true;
+    return false;
+}
+
+/* What is on the host's own GPUs, by when it ends. */
+static void pinned_gather(const Timeline *timeline, Outlook *outlook) {
+    const IdList *slots = &outlook->roster->on_host[timeline->host];
+    outlook->pinned.count = 0;
+    VEC_EACH (slot, slots) {
+        const Running *running = outlook->roster->slots.items[*slot];
+        if (running->planned_end <= outlook->now ||
+            (running->placement.count > 1 && is_listed_before(slots, slot)))
+            continue;
+        VEC_EACH (part, &running->placement)
+            if (part->host == timeline->host)
+                *vec_add(&outlook->pinned) =
+                    (Booking){running->demand, *part, outlook->now, running->planned_end, true};
+    }
+    VEC_EACH (booking, &timeline->bookings)
+        if (booking->pinned)
+            *vec_add(&outlook->pinned) = *booking;
+    if (outlook->pinned.count > 1)
+        qsort(outlook->pinned.items, outlook->pinned.count, sizeof(Booking), booking_compare);
+}
+
+bool timeline_build(Timeline *timeline, Outlook *outlook) {
+    pinned_gather(timeline, outlook);
+    timeline->starts.count = 0;
+    *vec_add(&timeline->starts) = outlook->now;
+    VEC_EACH (booking, &outlook->pinned)
+        if (booking->until > timeline->starts.items[timeline->starts.count - 1])
+            *vec_add(&timeline->starts) = booking->until;
+    if (timeline->starts.items[timeline->starts.count - 1] != NEVER)
+        *vec_add(&timeline->starts) = NEVER;
+
+    /* From the idle host backwards in time, each stretch is the next one with the jobs that end between them.
+     */
+    const size_t size = outlook->idle->host_size;
+    vec_reserve(&timeline->states, (uint32_t)(timeline->starts.count * size));
+    const HostState *later = cluster_state_host(outlook->idle, timeline->host);
+    uint32_t left = outlook->pinned.count;
+    for (uint32_t stretch = timeline->starts.count; stretch-- > 0;) {
+        HostState *state = memcpy(state_to_change(timeline, outlook, stretch), later, size);
+        for (; left > 0 && outlook->pinned.items[left - 1].until > timeline->starts.items[stretch]; left--)
+            host_state_apply(state, &outlook->roster->model->scenario->cluster,
+                             &outlook->pinned.items[left - 1].demand, &outlook->pinned.items[left - 1].part);
+        later = state;
+    }
+    timeline->built = true;
+    bool room = true;
+    VEC_EACH (booking, &timeline->bookings)
+        room &= booking->pinned || booking_apply(timeline, outlook, booking);
+    return room;
+}

@@ -1,0 +1,101 @@
+#include "core/sched/turn_tree.h"
+
+#include "core/base/random.h"
+
+#include <assert.h>
+
+void forest_init(Forest *forest) {
+    *forest = (Forest){0};
+    *vec_add(&forest->nodes) = (TreeNode){.least_estimate = NEVER, .least_mem = UINT32_MAX};
+}
+
+void forest_clear(Forest *forest) {
+    g_free(forest->nodes.items);
+}
+
+static Tree node_refresh(TreeNode *nodes, Tree tree) {
+    TreeNode *node = &nodes[tree];
+    const TreeNode *left = &nodes[node->left], *right = &nodes[node->right];
+    node->least_estimate = MIN(node->estimate, MIN(left->least_estimate, right->least_estimate));
+    node->least_mem = MIN(node->mem, MIN(left->least_mem, right->least_mem));
+    return tree;
+}
+
+static void tree_split(TreeNode *nodes, Tree tree, Turn turn, Tree *before, Tree *after) {
+    if (!tree) {
+        *before = *after = 0;
+    } else if (nodes[tree].turn < turn) {
+        tree_split(nodes, nodes[tree].right, turn, &nodes[tree].right, after);
+        *before = node_refresh(nodes, tree);
+    } else {
+        tree_split(nodes, nodes[tree].left, turn, before, &nodes[tree].left);
+        *after = node_refresh(nodes, tree);
+    }
+}
+
+static Tree tree_join(TreeNode *nodes, Tree before, Tree after) {
+    if (!before || !after)
+        return before | after;
+    if (nodes[before].weight > nodes[after].weight) {
+        nodes[before].right = tree_join(nodes, nodes[before].right, after);
+        return node_refresh(nodes, before);
+    }
+    nodes[after].left = tree_join(nodes, before, nodes[after].left);
+    return node_refresh(nodes, after);
+}
+
+void tree_add(Forest *forest, Tree *tree, Turn turn, Time estimate, uint32_t mem, uint32_t value) {
+    Tree added = forest->spare;
+    if (added)
+        forest->spare = forest->nodes.items[added].left;
+    else
+        added = (Tree)(vec_add(&forest->nodes), forest->nodes.count - 1);
+    TreeNode *nodes = forest->nodes.items;
+    const uint32_t weight = (uint32_t)random_mix((uint64_t)turn);
+    nodes[added] = (TreeNode){turn, estimate, estimate, mem, mem, value, weight, 0, 0};
+    while (*tree && nodes[*tree].weight > weight) {
+        TreeNode *node = &nodes[*tree];
+        node->least_estimate = MIN(node->least_estimate, estimate);
+        node->least_mem = MIN(node->least_mem, mem);
+        tree = turn < node->turn ? &node->left : &node->right;
+    }
+    tree_split(nodes, *tree, turn, &nodes[added].left, &nodes[added].right);
+    *tree = node_refresh(nodes, added);
+}
+
+void tree_remove(Forest *forest, Tree *tree, Turn turn) {
+    assert(*tree);
+    const Tree at = *tree;
+    TreeNode *nodes = forest->nodes.items, *node = &nodes[at];
+    if (node->turn == turn) {
+        *tree = tree_join(nodes, node->left, node->right);
+        node->left = forest->spare;
+        forest->spare = at;
+    } else {
+        tree_remove(forest, turn < node->turn ? &node->left : &node->right, turn);
+        node_refresh(nodes, at);
+    }
+}
+
+const TreeNode *tree_first(const Forest *forest, Tree tree) {
+    const TreeNode *node = &forest->nodes.items[tree];
+    while (node->left)
+        node = &forest->nodes.items[node->left];
+    return node;
+}
+
+const TreeNode *tree_find(const Forest *forest, Tree tree, Turn from, const Skip *skip) {
+    for (; tree; tree = forest->nodes.items[tree].right) {
+        const TreeNode *node = &forest->nodes.items[tree];
+        if (skip_has(skip, node->least_mem, node->least_estimate))
+            return NULL;
+        if (node->turn < from)
+            continue;
+        const TreeNode *found = node->left ? tree_find(forest, node->left, from, skip) : NULL;
+        if (found)
+            return found;
+        if (!skip_has(skip, node->mem, node->estimate))
+            return node;
+    }
+    return NULL;
+}

@@ -1,0 +1,148 @@
+#include "core/sched/pass.h"
+
+const char *cause_name(Cause cause) {
+    static const char *const names[CAUSES] = {"no_demand", "shortage", "fragmented", "stranded", "policy"};
+    return names[cause];
+}
+
+static bool fits_counting(Scheduler *scheduler, ClusterState *state, Demand demand, Counting counting) {
+    demand.counting = counting;
+    return place_fits(scheduler->placer, state, &demand, NULL) != NULL;
+}
+
+/* Why a job that does not fit a state does not. */
+static Cause misfit_cause(Scheduler *scheduler, ClusterState *state, const Demand *demand) {
+    const Shape *shape = demand->shape;
+    const Tally tally = cluster_state_tally(state, shape->hosts);
+    const bool on_gpus = shape->least_gpus > 0;
+    const bool enough = on_gpus ? shape->least_gpus <= tally.gpus - tally.gpus_held
+                                : shape->least_cpu <= tally.cpu - tally.cpu_held;
+    const bool may_join = on_gpus && placer_traits(scheduler->placer, shape)->idle_gpus == 0;
+    if ((enough || may_join) &&
+        fits_counting(scheduler, state, *demand, on_gpus ? COUNTING_GPUS : COUNTING_SLOTS))
+        return CAUSE_STRANDED;
+    return enough ? CAUSE_FRAGMENTED : CAUSE_SHORTAGE;
+}
+
+static Cause job_cause(Scheduler *scheduler, const Demand *demand) {
+    const Lane *lane = line_bucket(&scheduler->line, demand->job)->lane;
+    const bool full =
+        lane->full_stamp == scheduler->partitions[lane->partition].freed && demand->mem >= lane->full_mem;
+    if (!full && place_fits(scheduler->placer, scheduler->state, demand, NULL))
+        return CAUSE_POLICY;
+    return misfit_cause(scheduler, scheduler->state, demand);
+}
+
+Why scheduler_why(Scheduler *scheduler, JobId job) {
+    const JobClass *class = model_class(scheduler->model, job);
+    const Demand demand = demand_of(scheduler->model, job);
+    const Cause cause = job_cause(scheduler, &demand);
+    if (!calendar_is_open(&scheduler->calendar, class, scheduler->now))
+        return (Why){cause, HELD_BY_WINDOW, NO_ID, NEVER};
+    const uint32_t quota = quotas_blocker(scheduler->quotas, NULL, class, &demand);
+    if (quota != NO_ID)
+        return (Why){cause, HELD_BY_LIMIT, quota, NEVER};
+    if (cause != CAUSE_POLICY)
+        return (Why){cause, HELD_BY_NOTHING, NO_ID, NEVER};
+    Gate gate = gate_of(scheduler, NULL, &demand);
+    if (!gate_fits(&gate, scheduler->state))
+        return (Why){cause, gate.first_refusal.holder, gate.first_refusal.subject, gate.first_refusal.until};
+    const uint32_t partition = scheduler->model->queue_partition[class->queue];
+    const JobId ahead = scheduler->partitions[partition].blocked;
+    if (ahead == NO_ID || scheduler->policy->backfill == BACKFILL_GREEDY)
+        return (Why){cause, HELD_BY_NOTHING, NO_ID, NEVER};
+    if (scheduler->policy->backfill == BACKFILL_NONE)
+        return (Why){cause, HELD_BY_ORDER, ahead, NEVER};
+    const Time until = scheduler->promises
+                           ? promise_make(scheduler->promises, partition, ahead, scheduler->now)->time
+                           : NEVER;
+    return (Why){cause, HELD_BY_PROMISE, ahead, until};
+}
+
+void scheduler_split_idle(Scheduler *scheduler, Amount idle[CAUSES]) {
+    BITSET_EACH (id, scheduler->unexplained, scheduler->model->partition_count) {
+        Partition *partition = &scheduler->partitions[id];
+        bitset_remove(scheduler->unexplained, id);
+        scheduler->idle_gpus[partition->idle_cause] -= partition->idle_gpus;
+        partition->idle_gpus =
+            scheduler->state->partitions[id].gpus - scheduler->state->partitions[id].gpus_held;
+        const JobId first = partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
+        partition->idle_cause = CAUSE_NO_DEMAND;
+        if (first != NO_ID) {
+            const Demand demand = demand_of(scheduler->model, first);
+            partition->idle_cause = job_cause(scheduler, &demand);
+        }
+        scheduler->idle_gpus[partition->idle_cause] += partition->idle_gpus;
+    }
+    /* That includes the hosts that no queue may use. */
+    idle[CAUSE_NO_DEMAND] = scheduler->state->total.gpus - scheduler->state->total.gpus_held;
+    for (int cause = CAUSE_NO_DEMAND + 1; cause < CAUSES; cause++) {
+        idle[cause] = scheduler->idle_gpus[cause];
+        idle[CAUSE_NO_DEMAND] -= idle[cause];
+    }
+}
+
+/* ---- Jobs that can never start ---- */
+
+static const char *gpu_misfit(const Shape *shape) {
+    SHAPE_EACH_CHUNK (chunk, shape) {
+        if (chunk->gpu.linked)
+            return "its hosts have too few GPUs that are connected by links (glink)";
+        if (chunk->gpu.use == USE_MIG)
+            return "its hosts have too few mig instances of that size";
+        if (chunk->gpu.tile)
+            return "its hosts' GPUs are not on their sockets as gtile asks";
+    }
+    return "its hosts cannot give it its GPUs in the shape that it asks for";
+}
+
+static const char *never_fits(Scheduler *scheduler, const Demand *demand) {
+    const bool on_gpus = demand->shape->least_gpus > 0;
+    switch (misfit_cause(scheduler, scheduler->idle, demand)) {
+    case CAUSE_SHORTAGE:
+        return on_gpus ? "it needs more GPUs than its hosts have" : "it needs more slots than its hosts have";
+    case CAUSE_FRAGMENTED:
+        return on_gpus ? gpu_misfit(demand->shape)
+                       : "its hosts cannot give it its slots in the shape that it asks for";
+    default:
+        if (!fits_counting(scheduler, scheduler->idle, *demand, COUNTING_SLOTS))
+            return "it needs more slots beside its GPUs than a host has";
+        Demand without_mem = *demand;
+        without_mem.mem = 0;
+        return fits_counting(scheduler, scheduler->idle, without_mem, COUNTING_ALL)
+                   ? "it needs more memory than its hosts have"
+                   : "no host has the memory, cores or other resources that it asks for";
+    }
+}
+
+static const char *refusal_find(Scheduler *scheduler, const Demand *demand) {
+    if (!place_fits(scheduler->placer, scheduler->idle, demand, NULL))
+        return never_fits(scheduler, demand);
+    const JobClass *class = model_class(scheduler->model, demand->job);
+    uint32_t quota = quotas_blocker(scheduler->no_use, NULL, class, demand);
+    Gate gate = {scheduler, scheduler->no_use, NULL, demand, .kinds = GATE_QUOTAS};
+    if (quota == NO_ID && class->quota_count > 0 && !gate_fits(&gate, scheduler->idle))
+        quota = gate.first_refusal.subject;
+    return quota == NO_ID ? NULL
+                          : arena_printf(scheduler->texts, "by itself it is over %s",
+                                         scheduler->model->quotas[quota].name);
+}
+
+const char *scheduler_refusal(Scheduler *scheduler, JobId job) {
+    const BoundJob *bound = &scheduler->model->jobs[job];
+    Admission *known = &scheduler->admissions[bound->class_id];
+    if (known->fits_from <= bound->mem_mib && bound->mem_mib < known->fits_below)
+        return NULL;
+    if (known->refusal && bound->mem_mib == known->refused_mem)
+        return known->refusal;
+    const Demand demand = demand_of(scheduler->model, job);
+    const char *refusal = refusal_find(scheduler, &demand);
+    if (refusal) {
+        known->refusal = refusal;
+        known->refused_mem = demand.mem;
+    } else {
+        known->fits_from = placer_traits(scheduler->placer, demand.shape)->fickle ? demand.mem : 0;
+        known->fits_below = demand.mem + 1;
+    }
+    return refusal;
+}

@@ -1,0 +1,132 @@
+#include "sim/engine/machine.h"
+
+const char *job_state_name(JobState state) {
+    static const char *const names[] = {"unborn", "pending",  "running",    "done",
+                                        "killed", "rejected", "unscheduled"};
+    return names[state];
+}
+
+static void job_become(Engine *engine, JobId job, JobState state, const char *reason) {
+    Outcome *outcome = &engine->outcomes[job];
+    const JobState before = outcome->state;
+    engine->gauges.pending += (state == JOB_PENDING) - (before == JOB_PENDING);
+    engine->gauges.running += (state == JOB_RUNNING) - (before == JOB_RUNNING);
+    engine->last_progress = engine->now;
+    outcome->state = (uint8_t)state;
+    outcome->reason = reason ? names_intern_text(engine->reasons, reason) : NO_NAME;
+    if (engine->dependencies)
+        dependencies_note(engine->dependencies, job, before, state);
+    if (engine->fleet && before == JOB_PENDING)
+        fleet_job_leaves(engine->fleet, job);
+}
+
+void job_line_up(Engine *engine, JobId job) {
+    const bool dependent = dependencies_hold(engine->dependencies, job);
+    scheduler_submit(engine->scheduler, job, dependent);
+    if (engine->fleet && !dependent)
+        fleet_job_waits(engine->fleet, job);
+}
+
+void job_arrive(Engine *engine, JobId job) {
+    const Model *model = engine->model;
+    const JobClass *class = model_class(model, job);
+    const JobExtra *extra = model_extra(model, job);
+    engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
+    const char *refusal = class->shape ? scheduler_refusal(engine->scheduler, job) : class->refusal;
+    job_become(engine, job, refusal ? JOB_REJECTED : JOB_PENDING, refusal);
+    if (refusal)
+        return;
+    if (extra->dependency)
+        dependencies_await(engine->dependencies, job);
+    if (extra->begin > engine->now) {
+        timer_set(engine, extra->begin, TIMER_BEGIN, job);
+        scheduler_touch(engine->scheduler, model->queue_partition[class->queue]);
+    } else {
+        job_line_up(engine, job);
+    }
+}
+
+void job_dependency_met(Engine *engine, JobId job) {
+    if (model_extra(engine->model, job)->begin > engine->now) {
+        scheduler_touch(engine->scheduler,
+                        engine->model->queue_partition[model_class(engine->model, job)->queue]);
+        return;
+    }
+    scheduler_withdraw(engine->scheduler, job, true);
+    job_line_up(engine, job);
+}
+
+static void hosts_changed(Engine *engine, const Running *running) {
+    if (engine->fleet)
+        VEC_EACH (part, &running->placement)
+            fleet_host_changed(engine->fleet, part->host);
+}
+
+void job_started(void *context, Running *running) {
+    Engine *engine = context;
+    const JobId job = running->demand.job;
+    Outcome *outcome = &engine->outcomes[job];
+    const bool first = outcome->start == NEVER;
+    outcome->wait += engine->now - (first ? engine->model->jobs[job].submit : outcome->end);
+    outcome->start = first ? engine->now : outcome->start;
+    job_become(engine, job, JOB_RUNNING, NULL);
+    hosts_changed(engine, running);
+    const Run *run = run_begin(engine, running);
+    ENGINE_TELL(engine, job_started, run);
+    run_disturb_neighbours(engine, running);
+}
+
+void job_stop(Engine *engine, Running *running, StopReason reason, JobId by) {
+    const JobId job = running->demand.job;
+    const bool interrupted = reason == STOP_PREEMPTED || reason == STOP_HOST_DOWN;
+    const Time lost = run_end(engine, running, interrupted);
+    scheduler_stop(engine->scheduler, running);
+    engine->outcomes[job].end = engine->now;
+    if (reason == STOP_HOST_DOWN && ++run_setback(engine, job)->failures >= MAX_RESTARTS) {
+        reason = STOP_KILLED;
+        job_become(engine, job, JOB_KILLED, "its hosts failed again and again before it could finish");
+    } else if (interrupted) {
+        engine->outcomes[job].restarts++;
+        job_become(engine, job, JOB_PENDING, NULL);
+        job_line_up(engine, job);
+    } else {
+        job_become(engine, job, reason == STOP_DONE ? JOB_DONE : JOB_KILLED,
+                   reason == STOP_DONE ? NULL : "it reached its time limit");
+    }
+    hosts_changed(engine, running);
+    ENGINE_TELL(engine, job_stopped, &engine->progress.items[running->slot].run, reason, lost, by);
+    run_disturb_neighbours(engine, running);
+}
+
+static const char *unscheduled_reason(Why why) {
+    switch (why.holder) {
+    case HELD_BY_DEPENDENCY:
+        return "its dependency can never be met";
+    case HELD_BY_WINDOW:
+        return "its window or advance reservation did not open again";
+    case HELD_BY_RESERVATION:
+        return "an advance reservation keeps it off its hosts";
+    case HELD_BY_LIMIT:
+        return "a limit keeps it off the hosts that are up";
+    case HELD_BY_NOTHING:
+        return "the hosts that it needs are not up";
+    default:
+        return "it is behind a job that cannot start";
+    }
+}
+
+void jobs_give_up(Engine *engine) {
+    /* Every reason is found before any job leaves, since one may be behind another. */
+    IdList pending = {0};
+    for (JobId job = 0; job < engine->model->job_count; job++)
+        if (engine->outcomes[job].state == JOB_PENDING) {
+            *vec_add(&pending) = job;
+            engine->outcomes[job].reason =
+                names_intern_text(engine->reasons, unscheduled_reason(engine_why(engine, job)));
+        }
+    VEC_EACH (job, &pending) {
+        scheduler_withdraw(engine->scheduler, *job, dependencies_hold(engine->dependencies, *job));
+        job_become(engine, *job, JOB_UNSCHEDULED, engine_reason(engine, engine->outcomes[*job].reason));
+    }
+    g_free(pending.items);
+}
