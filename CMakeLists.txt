@@ -13,7 +13,7 @@ set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # No NDEBUG: the assertions are cheap, and a stop is better than a wrong number.
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+option(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE "Optimise across files" ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE GPUQSIM_VERSION="${PROJECT_VERSION}")
