@@ -164,8 +164,8 @@ static bool node_add(const Reader *reader, Slice *cells) {
                                  : g_strndup(cells[name_column].text, MIN(cells[name_column].length, 1024));
     *vec_add(&list->nodes) =
         (ListedNode){name, GPOINTER_TO_UINT(g_hash_table_lookup(reader->kinds, description->str)) - 1, where};
-    if (!*name || strpbrk(name, "[]"))
-        return fail_at(reader->error, where, "each row needs the name of one node");
+    if (!*name || strpbrk(name, "[]") || g_ascii_strcasecmp(name, "total") == 0)
+        return fail_at(reader->error, where, "each row needs the name of one node, not '%.80s'", name);
     return g_hash_table_insert(list->places, name, GUINT_TO_POINTER(list->nodes.count)) ||
            fail_at(reader->error, where, "two nodes are named '%s'", name);
 }

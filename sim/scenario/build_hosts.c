@@ -190,7 +190,8 @@ static bool group_resolve(Build *build, const Node *group, GHashTable *states, i
     if (!hosts)
         return false;
     g_hash_table_insert(states, (void *)group, states);
-    VEC_EACH (pool, &build->groups) {
+    for (uint32_t i = 0; i < build->groups.count; i++) {
+        HostGroup *pool = &build->groups.items[i];
         if (!g_str_equal(pool->name, group->key))
             continue;
         if (memcmp(pool->hosts, hosts, bitset_words(build->cluster->host_count) * sizeof *hosts) != 0)

@@ -34,7 +34,7 @@ static bool layout_fit(const Build *build, const Node *layout, const Gpu *gpu, M
     MigProfile profiles[G_N_ELEMENTS((Pool){0}.mig_instances)];
     uint32_t count = 0, compute = 0;
     NODE_EACH (name, layout) {
-        const MigProfile *profile = gpu_mig_by_name(gpu, name->text);
+        const MigProfile *profile = gpu->mig ? gpu_mig_by_name(gpu, name->text) : NULL;
         if (!profile)
             return fail_at(build->error, name->where, "'%s' is not a MIG profile of the %s", name->text,
                            gpu->model);

@@ -105,7 +105,10 @@ static int name_compare(const void *a, const void *b) {
 }
 
 bool build_name_set(Build *build, const Node *words, bool users, NameSet *set) {
-    g_autoptr(Members) members = words ? members_of_list(build, words, users, 0) : members_new(true);
+    *set = (NameSet){.all = true};
+    if (!words)
+        return true;
+    g_autoptr(Members) members = members_of_list(build, words, users, 0);
     if (!members)
         return false;
     guint count;
