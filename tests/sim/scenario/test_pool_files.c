@@ -111,7 +111,7 @@ Test(node_list, faults_have_their_line) {
         {"name,cpus\na,1\na,2\n", "n.csv:3: two nodes are named 'a'"},
         {"name,cpus,gpus\na,1,2\n", "n.csv:2: a node with GPUs needs their model"},
         {"name,cpus\na,1\nTotal,1\n", "n.csv:3: each row needs the name of one node"},
-{"name,cpus\n", "no nodes"},
+        {"name,cpus\n", "no nodes"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
         scratch_file("n.csv", rows[i].text);
