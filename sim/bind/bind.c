@@ -14,54 +14,46 @@ typedef struct {
     Line *lines;
     BoundJob *jobs;
     VEC(JobExtra) extras;
-    Dependents dependents;
+    bool has_dependencies;
     Time recorded_until; /* a job that had started by then begins no sooner than it did; or -1 */
 } Binding;
 
-typedef struct {
-    Time submit;
-    uint32_t source;
-} Arrival;
-
-static int arrival_compare(const void *left, const void *right) {
-    const Arrival *a = left, *b = right;
+/* The elements of an array took their entries of Model.extras in order of index. */
+static int job_compare(const void *left, const void *right) {
+    const BoundJob *a = left, *b = right;
     if (a->submit != b->submit)
         return a->submit < b->submit ? -1 : 1;
-    return a->source < b->source ? -1 : 1;
+    if (a->source != b->source)
+        return a->source < b->source ? -1 : 1;
+    return (a->extra > b->extra) - (a->extra < b->extra);
 }
 
 /* Sorts by insertion while that stays cheap, as it does when a replication has only jittered the arrivals. */
-static Arrival *arrivals_sort(const Workload *workload) {
-    const uint32_t count = workload->jobs.count;
-    Arrival *arrivals = big_array_new(count, sizeof *arrivals);
+static void jobs_sort(BoundJob *jobs, uint32_t count) {
     int64_t moves_left = INT64_C(16) * count;
-    for (uint32_t source = 0; source < count; source++) {
-        const Arrival arrival = {workload->jobs.items[source].submit, source};
-        uint32_t place = source;
-        for (; place > 0 && arrivals[place - 1].submit > arrival.submit && --moves_left > 0; place--)
-            arrivals[place] = arrivals[place - 1];
-        arrivals[place] = arrival;
+    for (uint32_t i = 1; i < count && moves_left > 0; i++) {
+        const BoundJob job = jobs[i];
+        uint32_t place = i;
+        for (; place > 0 && jobs[place - 1].submit > job.submit; place--, moves_left--)
+            jobs[place] = jobs[place - 1];
+        jobs[place] = job;
     }
     if (moves_left <= 0)
-        qsort(arrivals, count, sizeof *arrivals, arrival_compare);
-    return arrivals;
+        qsort(jobs, count, sizeof *jobs, job_compare);
 }
 
-/* Counts the jobs, finds whether the trace records starts, and says whether it is in order of submission. */
-static bool jobs_survey(Binding *binding, int64_t *count) {
-    bool sorted = true, history = false;
-    Time latest = INT64_MIN;
-    int64_t jobs = 0;
-    VEC_EACH (job, &binding->binder->workload->jobs) {
-        const RareOptions *rare = binding->lines[job->request].rare;
-        jobs += rare && rare->array.count ? rare->array.count : 1;
-        history |= job->start != NEVER;
-        sorted &= job->submit >= latest;
-        latest = job->submit;
-    }
-    binding->binder->history = history;
-    *count = jobs;
-    return sorted;
+/* With each element of an array. A pass over the trace costs as much as binding it, so it is made only if
+ * needed. */
+static int64_t jobs_count(const Workload *workload, const Line *lines) {
+    bool arrays = false;
+    for (uint32_t request = 0; request < workload->requests.count; request++)
+        arrays |= lines[request].rare && lines[request].rare->array.count;
+    if (!arrays)
+        return workload->jobs.count;
+    int64_t count = 0;
+    VEC_EACH (job, &workload->jobs)
+        count += lines[job->request].rare ? MAX(lines[job->request].rare->array.count, 1) : 1;
+    return count;
 }
 
 static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line,
@@ -130,8 +122,7 @@ static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *r
     if (array.most_running && array.most_running < array.count)
         bound.class_id = classes_cap(binding->classes, bound.class_id, workload_job_id(model->workload, job),
                                      array.most_running);
-    if (rare && rare->dependency)
-        *vec_add(&binding->dependents) = (Dependent){model->job_count, MAX(array.count, 1), rare->dependency};
+    binding->has_dependencies |= rare && rare->dependency;
     for (uint32_t i = 0; i < MAX(array.count, 1); i++) {
         bound.extra = binding->extras.count;
         *vec_add(&binding->extras) =
@@ -173,8 +164,7 @@ static bool jobs_bind(Binding *binding, GError **error) {
     Model *model = binding->binder->model;
     const Scenario *scenario = model->scenario;
     const Workload *workload = model->workload;
-    int64_t count;
-    const bool sorted = jobs_survey(binding, &count);
+    const int64_t count = jobs_count(workload, binding->lines);
     if (count > MAX_JOBS)
         return fail_past_limit(error, "the number of jobs, with the elements of arrays,", MAX_JOBS);
     model->jobs = binding->jobs = arena_array(model->arena, BoundJob, count);
@@ -183,14 +173,19 @@ static bool jobs_bind(Binding *binding, GError **error) {
     binding->recorded_until =
         scenario->initial_recorded && scenario->measure.from != NEVER ? scenario->measure.from : -1;
 
-    g_autofree Arrival *arrivals = sorted ? NULL : arrivals_sort(workload);
-    for (uint32_t i = 0; i < workload->jobs.count; i++)
-        if (!job_bind(binding, sorted ? i : arrivals[i].source, error))
+    bool sorted = true;
+    for (uint32_t source = 0; source < workload->jobs.count; source++) {
+        if (!job_bind(binding, source, error))
             return false;
+        sorted &=
+            source == 0 || workload->jobs.items[source - 1].submit <= workload->jobs.items[source].submit;
+    }
+    if (!sorted)
+        jobs_sort(binding->jobs, model->job_count);
     model->extras = binding->extras.items;
     model->extra_count = binding->extras.count;
-    return dependencies_bind(binding->classes, &binding->dependents, binding->jobs, binding->extras.items,
-                             error);
+    return !binding->has_dependencies ||
+           dependencies_bind(binding->classes, binding->lines, binding->jobs, binding->extras.items, error);
 }
 
 Model *model_bind(const Scenario *scenario, const Workload *workload, uint64_t seed, GError **error) {
@@ -204,7 +199,6 @@ Model *model_bind(const Scenario *scenario, const Workload *workload, uint64_t s
         binder_finish(binder);
     }
     arena_own(model->arena, binding.extras.items, g_free);
-    g_free(binding.dependents.items);
     arena_free(binder->work);
     return bound ? g_steal_pointer(&model) : NULL;
 }

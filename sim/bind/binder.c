@@ -42,6 +42,13 @@ Binder *binder_new(Model *model) {
     return binder;
 }
 
+bool binder_has_history(Binder *binder) {
+    for (uint32_t i = 0; !binder->history_known && !binder->history && i < binder->workload->jobs.count; i++)
+        binder->history = binder->workload->jobs.items[i].start != NEVER;
+    binder->history_known = true;
+    return binder->history;
+}
+
 const char *binder_text(Binder *binder, const char *text) {
     return memo_text(binder->copies, binder->model->arena, text);
 }

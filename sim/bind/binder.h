@@ -19,9 +19,7 @@ typedef struct {
     Arena *work; /* freed when the model is finished */
     HostSets *sets;
     Names *labels; /* every label that some host has */
-    /* The trace records starts, so LSF took its jobs: a name that the scenario lacks is its gap, not theirs.
-     */
-    bool history;
+    bool history, history_known;
     Memo *copies; /* texts and arrays in the model's arena */
     Memo *asks, *demands, *chunks, *shapes, *selects, *orders, *host_lists, *host_groups, *notes;
     GPtrArray *shape_list, *note_list;
@@ -29,6 +27,10 @@ typedef struct {
 
 /* Free it with arena_free(binder->work). */
 Binder *binder_new(Model *model);
+
+/* Whether the trace records starts. If so, LSF took its jobs, and a name that the scenario lacks is a gap in
+ * the scenario and no fault of theirs. */
+bool binder_has_history(Binder *binder);
 
 /* The model's one copy of a text, or of an array of values that have no padding. */
 const char *binder_text(Binder *binder, const char *text);

@@ -66,7 +66,7 @@ static bool demand_draft(Draft *draft, const char *app, Demand *demand) {
         return draft_refuse(draft, "unknown queue %s", demand->queue_name);
     const Application *application = application_find(scenario, app);
     if (*app && !application) {
-        if (scenario->application_count || !draft->binder->history)
+        if (scenario->application_count || !binder_has_history(draft->binder))
             return draft_refuse(draft, "unknown application %s", app);
         draft_note(draft, "applications were passed over, as the scenario defines none");
     }

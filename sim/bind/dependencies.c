@@ -20,6 +20,13 @@ typedef struct {
 
 typedef VEC(Entry) Index; /* by text, then job */
 
+/* A job with -w, or all the elements of such an array. */
+typedef struct {
+    JobId first;
+    uint32_t count;
+    const char *text;
+} Dependent;
+
 /* The jobs that a word names, in the model's order. */
 typedef struct {
     JobId *jobs;
@@ -34,7 +41,7 @@ typedef struct {
     Names *group_ids;
     VEC(JobGroup) groups;
     /* Of the job in hand. */
-    const Dependent *dependent;
+    Dependent dependent;
     uint32_t element;
     Arena *scratch;
     const Word *notes;
@@ -52,11 +59,18 @@ static int job_compare(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+/* One past the last element of the array that starts there, or past the job itself. */
+static JobId array_end(const Model *model, JobId first) {
+    JobId end = first + 1;
+    while (end < model->job_count && model->jobs[end].source == model->jobs[first].source)
+        end++;
+    return end;
+}
+
 static void indexes_build(Resolver *resolver) {
     const Model *model = resolver->model;
     for (JobId first = 0, end; first < model->job_count; first = end) {
-        for (end = first + 1; end < model->job_count && model->jobs[end].source == model->jobs[first].source;)
-            end++;
+        end = array_end(model, first);
         const Job *job = model_source(model, first);
         Entry entry = {workload_job_id(model->workload, job), job->user, first, end - first};
         *vec_add(&resolver->ids) = entry;
@@ -125,9 +139,9 @@ static const JobList *list_find(Resolver *resolver, const JobWord *word, NameId 
 
 /* Those of a list that were submitted before the job in hand; failing that, all that come after it. */
 static JobList list_visible(const Resolver *resolver, const JobList *list) {
-    const BoundJob *jobs = resolver->model->jobs, *own = &jobs[resolver->dependent->first];
+    const BoundJob *jobs = resolver->model->jobs, *own = &jobs[resolver->dependent.first];
     uint32_t count =
-        lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent->first, job_compare);
+        lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent.first, job_compare);
     while (count < list->count && jobs[list->jobs[count]].source < own->source &&
            jobs[list->jobs[count]].submit <= own->submit + REORDERING)
         count++;
@@ -179,10 +193,10 @@ static const Condition *condition_all(Resolver *resolver, JobList list, Counted 
 static const Condition *test_resolve(Resolver *resolver, const Dependency *test) {
     if (!test->word.text)
         return condition_true(resolver);
-    const Dependent *dependent = resolver->dependent;
+    const Dependent *dependent = &resolver->dependent;
     const NameId user = model_source(resolver->model, dependent->first)->user;
     JobList list = list_visible(resolver, list_find(resolver, &test->word, user));
-    if (list.count == 0 && resolver->binder->history) {
+    if (list.count == 0 && binder_has_history(resolver->binder)) {
         resolver->notes = words_with(resolver->scratch, resolver->notes,
                                      "a dependency on a job that is not in the trace is taken to be met");
         return condition_true(resolver);
@@ -214,7 +228,7 @@ static const Condition *condition_resolve(Resolver *resolver, const Dependency *
 
 static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs, JobExtra *extras,
                            GError **error) {
-    const Dependent *dependent = resolver->dependent;
+    const Dependent *dependent = &resolver->dependent;
     g_autoptr(Arena) scratch = resolver->scratch = arena_new();
     g_autoptr(GError) fault = NULL;
     ParsedDependency parsed;
@@ -245,10 +259,8 @@ static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs,
     return true;
 }
 
-bool dependencies_bind(Classes *classes, const Dependents *dependents, BoundJob *jobs, JobExtra *extras,
+bool dependencies_bind(Classes *classes, const Line *lines, BoundJob *jobs, JobExtra *extras,
                        GError **error) {
-    if (dependents->count == 0)
-        return true;
     Binder *binder = classes->binder;
     g_autoptr(Names) group_ids = names_new();
     Resolver resolver = {.binder = binder,
@@ -258,9 +270,11 @@ bool dependencies_bind(Classes *classes, const Dependents *dependents, BoundJob 
                          .group_ids = group_ids};
     indexes_build(&resolver);
     bool bound = true;
-    for (uint32_t i = 0; bound && i < dependents->count; i++) {
-        resolver.dependent = &dependents->items[i];
-        bound = dependent_bind(&resolver, classes, jobs, extras, error);
+    for (JobId first = 0, end; bound && first < binder->model->job_count; first = end) {
+        end = array_end(binder->model, first);
+        const RareOptions *rare = lines[model_source(binder->model, first)->request].rare;
+        resolver.dependent = (Dependent){first, end - first, rare ? rare->dependency : NULL};
+        bound = !resolver.dependent.text || dependent_bind(&resolver, classes, jobs, extras, error);
     }
     binder->model->groups = arena_own(binder->model->arena, resolver.groups.items, g_free);
     binder->model->group_count = resolver.groups.count;

@@ -116,7 +116,7 @@ static bool narrow_to_list(Draft *draft) {
     const HostList *list = host_list_find(draft->binder, draft->bsub->hosts);
     if (list->first_host)
         draft_note(draft, NOT_MODELLED, "the choice of a first host, -m host!,");
-    if (list->unknown && !draft->binder->history)
+    if (list->unknown && !binder_has_history(draft->binder))
         return draft_refuse(draft, "-m names %s, which is no host or host group", list->unknown);
     if (list->unknown) {
         draft_note(draft, "-m names hosts that the scenario lacks; they were passed over");
@@ -137,7 +137,7 @@ static bool narrow_to_reservation(Draft *draft) {
                                 scenario_hosts(draft, scenario->reservations[i].hosts)) ||
                    draft_refuse(draft, "it may use no host of reservation %s", name);
         }
-    if (!draft->binder->history)
+    if (!binder_has_history(draft->binder))
         return draft_refuse(draft, "unknown reservation %s", name);
     draft_note(draft, "-U names a reservation that the scenario lacks; it was passed over");
     return true;
@@ -199,7 +199,7 @@ static bool select_settle(Draft *draft, const Expr *expr, Chunk *chunk, const Ex
         return true;
     if (!term->absent)
         return draft_refuse(draft, "no host that it may use meets select[%s]", term->text);
-    if (!draft->binder->history)
+    if (!binder_has_history(draft->binder))
         return draft_refuse(draft, "no host meets select[%s]: none has the label %s", term->text,
                             term->absent);
     draft_note(draft, "select[%s] was passed over, as no host has the label %s", term->text, term->absent);
