@@ -104,11 +104,11 @@ void ref_pass(World *world, uint32_t partition) {
 }
 
 Cause ref_idle_cause(World *world, uint32_t partition) {
-    g_autofree bool *no_gpus = g_new0(bool, world->model->job_count);
+    g_autofree bool *no_demand = g_new0(bool, world->model->job_count);
     EACH_JOB(job, world) {
-        no_gpus[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus;
+        no_demand[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus || world->now < model_extra(world->model, job)->begin;
     }
-    const JobId job = ref_first_pending(world, partition, no_gpus);
+    const JobId job = ref_first_pending(world, partition, no_demand);
     if (job == NO_ID)
         return CAUSE_NO_DEMAND;
 

@@ -60,7 +60,7 @@ static const struct {
     {"trespasses on reservation r",
      FOUR_GPUS "reservations: {r: {hosts: [n], from: <200;199>, to: 300, users: [bob]}}\n" ONE("limit: 200")},
     {"outside its reservation r", FOUR_GPUS
-     "reservations: {r: {hosts: [n], from: <5;6>, to: 300, users: [bob]}}\n" ONE("user: bob, bsub: '-U r'")},
+     "reservations: {r: {hosts: [n], from: 5, to: 300, users: [<bob;ann>]}}\n" ONE("user: bob, bsub: '-U r'")},
     {"stays up through an outage",
      "cluster: {pools: {n: {type: dgx-1}}, events: [{at: <500;50>, down: n-0, for: 10}]}\n" ONE("cpus: 1")},
     {"n-0 is up before its time",
@@ -151,7 +151,7 @@ static const struct {
     {"(glink)", CLUSTER("minsky") ONE("bsub: '-gpu num=2:glink=yes'"), {.gpus = 0x5}},
     {"(gtile)", FOUR_GPUS ONE("bsub: '-gpu num=2:gtile=1'"), {.gpus = 0x3}},
     {"its number of tasks", FOUR_GPUS ONE("bsub: '-n 3'"), {.tasks = 2}},
-    {"its span", FOUR_GPUS ONE("bsub: '-n 2,3 -R span[ptile=2]'"), {.tasks = 3}},
+    {"its span", FOUR_GPUS ONE("bsub: '-n 1,4 -m n-0 -R span[ptile=2]'"), {.tasks = 3}},
     {"distinct hosts", FOUR_GPUS ONE("bsub: '-n 2 -R span[ptile=1]'"), {0}},
     {"hosts that it may use", FOUR_GPUS ONE("bsub: '-m n-1'"), {0}},
     {"asked for: mem", FOUR_GPUS ONE("bsub: '-R rusage[mem=100]'"), {.mem = 99}},
