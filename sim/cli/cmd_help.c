@@ -1,28 +1,35 @@
 #include "sim/cli/commands.h"
 
-static bool run_help(const Args *args, GError **error) {
-    const char *name = args_operands(args)[0];
-    if ((name != NULL) + args_has(args, "--man") + args_has(args, "--completion") > 1)
-        return fail_at(error, NOWHERE, "help takes one of COMMAND, --man and --completion");
-    const Command *command = name ? commands_find(name, error) : NULL;
-    if (name && !command)
-        return false;
-    if (command)
-        help_print_command(command);
-    else if (args_has(args, "--man"))
-        help_print_manual();
-    else if (args_has(args, "--completion"))
-        help_print_completion();
-    else
-        help_print_overview();
-    return true;
-}
-
 static const Flag flags[] = {
     {.name = "--man", .help = "Print the manual page, as roff"},
+    {.name = "--markdown", .help = "Print the help of every command, as Markdown"},
     {.name = "--completion", .help = "Print the script for bash's completion"},
     {0},
 };
+
+/* In the order of the flags. */
+static void (*const printers[])(void) = {help_print_manual, help_print_markdown, help_print_completion};
+
+static bool run_help(const Args *args, GError **error) {
+    void (*print)(void) = help_print_overview;
+    int wishes = args_operand_count(args);
+    for (size_t i = 0; i < G_N_ELEMENTS(printers); i++) {
+        if (args_has(args, flags[i].name)) {
+            print = printers[i];
+            wishes++;
+        }
+    }
+    if (wishes > 1)
+        return fail_at(error, NOWHERE, "help takes either a command or one flag");
+    if (args_operand_count(args) == 0) {
+        print();
+        return true;
+    }
+    const Command *command = commands_find(args_operands(args)[0], error);
+    if (command)
+        help_print_command(command);
+    return command != NULL;
+}
 
 const Command command_help = {
     .name = "help",

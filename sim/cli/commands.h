@@ -26,4 +26,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Args, args_free)
 void help_print_overview(void);
 void help_print_command(const Command *command);
 void help_print_manual(void);
+void help_print_markdown(void);
 void help_print_completion(void);

@@ -1,4 +1,5 @@
-/* --help, the manual page and bash's completion, all from the commands' own descriptions. */
+/* --help, the manual page, docs/commands.md and bash's completion, all from the commands' own descriptions.
+ */
 #include "sim/cli/commands.h"
 
 #include "sim/output/print.h"
@@ -132,6 +133,20 @@ void help_print_manual(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++) {
         printf(".TP\n.B %zu\n", i);
         print_roff("", statuses[i]);
+    }
+}
+
+void help_print_markdown(void) {
+    puts(
+        "# Commands\n\nThis page is the program's own help, as `gpuqsim help --markdown` prints it. "
+        "A flag's value may also be\ngiven as `--flag=VALUE`. [results.md](results.md#output-files) says how "
+        "files are written.\n\n```text");
+    help_print_overview();
+    puts("```");
+    for (size_t i = 0; commands_at(i); i++) {
+        printf("\n## %s\n\n```text\n", commands_at(i)->name);
+        help_print_command(commands_at(i));
+        puts("```");
     }
 }
 

@@ -87,7 +87,8 @@ json_t *groups_json(const Groups *groups, Grouping grouping, const Sample *waits
     g_autofree Listed *list = g_new0(Listed, count);
     for (uint32_t i = 0; i < count; i++) {
         const Group *group = &groups->groups[grouping].items[i];
-        list[i] = (Listed){group, {.above = scratch, .count = group->ran}};
+        list[i] = (Listed){group, {.count = group->ran}};
+        list[i].waits.above = scratch;
         scratch += group->waited;
     }
     for (size_t i = 0; i < waits->above_count; i++) {

@@ -11,7 +11,7 @@ enum {
     WIDTH = 80,
     INDENT = 10,
     MOST_ROWS = 5, /* of any list, so that the whole fits a screen */
-    NAME_CHARACTERS = 24,
+    NAME_END = 12, /* characters kept at each end of a long name */
 };
 
 static void say(const char *label, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -247,9 +247,13 @@ static int compare_rows(const void *a, const void *b) {
 }
 
 static void add_row(Table *table, const Listing *listing, const json_t *summary, const Row *row) {
-    const bool cut = g_utf8_strlen(row->name, -1) > NAME_CHARACTERS;
-    g_autofree char *name = cut ? g_utf8_substring(row->name, 0, NAME_CHARACTERS - 3) : g_strdup(row->name);
-    table_cell(table, "  %s%s", *name ? name : "(none)", cut ? "..." : "");
+    /* Long names tend to differ at their ends, so it is the middle that goes. */
+    const long length = g_utf8_strlen(row->name, -1);
+    if (length > 2 * NAME_END + 3)
+        table_cell(table, "  %.*s...%s", (int)(g_utf8_offset_to_pointer(row->name, NAME_END) - row->name),
+                   row->name, g_utf8_offset_to_pointer(row->name, length - NAME_END));
+    else
+        table_cell(table, "  %s", length ? row->name : "(none)");
     listing->fill_row(table, summary, row->figures);
 }
 

@@ -34,18 +34,18 @@ static bool list_inputs(Merge *merge, GError **error) {
 /* Copies an input's studies, and makes its runs candidates. */
 static bool take_studies(Merge *merge, uint32_t input, GError **error) {
     StoreContents *list = merge->lists->pdata[input];
-    const uint32_t first = merge->candidates.count;
-    VEC_EACH (run, &list->runs)
-        *vec_add(&merge->candidates) = (Candidate){0, input, run};
+    g_autoptr(GHashTable) new_ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     VEC_EACH (study, &list->studies) {
         StoredStudy copy = *study;
         if (copy.shard_count > 1)
             copy.result = NULL; /* it tells of one shard only */
         if (!insert_study(merge->output, &copy, error))
             return false;
-        for (uint32_t i = 0; i < list->runs.count; i++)
-            if (list->runs.items[i].study == study->id)
-                merge->candidates.items[first + i].study = copy.id;
+        g_hash_table_insert(new_ids, &study->id, GSIZE_TO_POINTER(copy.id));
+    }
+    VEC_EACH (run, &list->runs) {
+        const int64_t study = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(new_ids, &run->study));
+        *vec_add(&merge->candidates) = (Candidate){study, input, run};
     }
     return true;
 }
