@@ -12,16 +12,17 @@ static char *text_read(const char *path, GError **error) {
     g_autoptr(Source) source = source_open(path, error);
     if (!source)
         return NULL;
-    Slice all;
-    const size_t most = (size_t)MAX_TOPOLOGY_MIB << 20;
-    if (!source_peek(source, most + 1, &all, error))
-        return NULL;
-    if (all.length > most) {
-        fail_at(error, (Where){path, 0}, "larger than the limit of %d MiB for a topology file",
-                MAX_TOPOLOGY_MIB);
-        return NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autoptr(GError) failure = NULL;
+    for (Slice line; !failure && source_line(source, &line, &failure);) {
+        g_string_append_c(g_string_append_len(text, line.text, (gssize)line.length), '\n');
+        if (text->len > (size_t)MAX_TOPOLOGY_MIB << 20)
+            fail_at(&failure, (Where){path, 0}, "larger than the limit of %d MiB for a topology file", MAX_TOPOLOGY_MIB);
     }
-    return g_strndup(all.text, all.length);
+    if (!failure)
+        return g_string_free(g_steal_pointer(&text), FALSE);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
 }
 
 static bool file_parse(const char *path, Draft *draft, GError **error) {

@@ -88,7 +88,7 @@ static bool assignment_read(Parser *parser, char *line, Where where, GError **er
     char *equals = strchr(line, '=');
     if (equals)
         *equals = '\0';
-    if (equals && *g_strchomp(line) && !strpbrk(line, LSF_BLANKS)) {
+    if (equals && *g_strchomp(line) && !line[strspn(line, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-./")]) {
         *vec_add(&parser->fields) =
             field_make(parser, lsf_key_add(parser->files, line, where), equals + 1, where);
         return true;

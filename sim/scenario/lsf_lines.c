@@ -88,6 +88,13 @@ static bool directive_read(Reading *reading, const char *line, Where where, GErr
     return true;
 }
 
+/* Text pasted from a manual's web page has no-break spaces. */
+static char *blanks_normalize(char *line) {
+    for (char *at = line; (at = strstr(at, "\xc2\xa0"));)
+        at[0] = at[1] = ' ';
+    return g_strchug(line);
+}
+
 static void comment_cut(char *line) {
     for (bool quoted = false; *line && (quoted || *line != '#'); line++)
         quoted ^= *line == '"';
@@ -119,7 +126,7 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
         const Where where = source_where(source);
         if ((reading->files->bytes += line.length + 1) > (size_t)MAX_MIB << 20)
             return fail_at(error, where, "the directory passes the limit of %d MiB", MAX_MIB);
-        g_autofree char *text = g_strchug(g_utf8_make_valid(line.text, (gssize)line.length));
+        g_autofree char *text = blanks_normalize(g_utf8_make_valid(line.text, (gssize)line.length));
         start = statement->len ? start : where;
         if (*text == '#' && statement->len == 0 && !directive_read(reading, text, where, error))
             return false;

@@ -1,6 +1,7 @@
 /* Resources: their kinds in lsf.shared, where they are in lsf.cluster, and how lsb.resources reserves them.
  */
 #include "core/base/parse.h"
+#include "core/model/cluster.h"
 #include "sim/scenario/lsf_site.h"
 
 #include <string.h>
@@ -117,6 +118,8 @@ static bool instance_read(Resources *resources, const char *name, const LsfField
     g_autoptr(GPtrArray) hosts = g_ptr_array_new();
     if (!value)
         return true;
+    if (strlen(name) + strlen(value) > MAX_NAME_BYTES)
+        return fail_at(error, location->where, "a resource's name and value pass the limit of %d bytes", MAX_NAME_BYTES);
     if (!location_hosts(dir, words, location->where, taken, hosts, error))
         return false;
     const bool consumable = is_consumable(resources, name, value, true),

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    MAX_NAMES_VISITED = 2000000,
+    MAX_NAMES_VISITED = 1000000,
+    BYTES_PER_NAME = 64,
 };
 
 const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **error) {
@@ -94,6 +95,13 @@ bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error
     return *visited <= MAX_NAMES_VISITED ||
            fail_at(error, where, "the directory's lists of hosts pass the limit of %d names in all",
                    MAX_NAMES_VISITED);
+}
+
+bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **error) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < row->count; i++)
+        bytes += 1 + (row->fields[i].value ? strnlen(row->fields[i].value, MAX_LINE_BYTES) : 0);
+    return lsf_names_visit(&dir->names_visited, hosts * (bytes / BYTES_PER_NAME), row->where, error);
 }
 
 bool lsf_hosts_select(const LsfHosts *hosts, const char *word, Where where, int64_t *visited,

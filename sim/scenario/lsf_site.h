@@ -69,3 +69,6 @@ enum {
 
 /* Counts so many more names against that limit. */
 bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error);
+
+/* Counts what it costs to give so many hosts what a row says. */
+bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **error);

@@ -60,7 +60,7 @@ Test(lsf_dir, reads_comments_continuations_includes_and_any_letter_case) {
         "\xef\xbb\xbfLSB_GPU_REQ=\"gmodel=K80#12G\" # why\r\nLSF_UNIT_FOR_LIMITS=GB\r\nLSF_TOP=/x\r\n");
     scratch_file("conf/lsb.queues", "# include nothing, \\\n"
                                     "begin   QUEUE\n"
-                                    "Queue_Name=a\n"
+                                    "Queue_Name\xc2\xa0=a\n"
                                     "#INCLUDE \"/opt/lsf/conf/common/limits\"\n"
                                     "RES_REQ = span[hosts=1] \\\n   order[ut]  # a comment\n"
                                     "#if time(19:00-7:00)\nPRIORITY = 90\n#else\nPRIORITY = 20\n#endif\n"
