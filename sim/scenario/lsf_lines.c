@@ -102,9 +102,10 @@ static void comment_cut(char *line) {
 }
 
 static bool statement_deliver(Reading *reading, GString *statement, Where where, GError **error) {
+    static const char separators[] = LSF_BLANKS "[(),\"";
     char *text = g_strstrip(statement->str);
-    for (const char *at = text; *at; at += strspn(at, LSF_BLANKS "[")) {
-        at += strcspn(at, LSF_BLANKS "[");
+    for (const char *at = text; *at; at += strspn(at, separators)) {
+        at += strcspn(at, separators);
         if (++reading->files->words > MAX_WORDS)
             return fail_at(error, where, "the directory passes the limit of %d words", MAX_WORDS);
     }
