@@ -39,11 +39,11 @@ static void *catalogue_parse(void *storage) {
     Catalogue *catalogue = storage;
     catalogue->document = yaml_read_text(catalogue_yaml, "catalogue.yaml", NULL);
     g_assert(catalogue->document);
-    NODE_EACH(section, catalogue->document) {
+    NODE_EACH (section, catalogue->document) {
         Node *types = node_get(section, "types");
-        NODE_EACH(profile, node_get(section, "profiles"))
-        node_put(types, profile->text, profile_mapping(profile));
-        NODE_EACH(type, types) {
+        NODE_EACH (profile, node_get(section, "profiles"))
+            node_put(types, profile->text, profile_mapping(profile));
+        NODE_EACH (type, types) {
             *vec_add(&catalogue->entries) =
                 (CatalogueEntry){type->key, type, listing_read(section, type->key)};
             *vec_add(&catalogue->names) = type->key;

@@ -194,7 +194,7 @@ static int64_t nodes_from_paths(const Matrix *matrix, int64_t *nodes) {
 
 static int64_t nodes_from_affinities(const Matrix *matrix, int64_t cores, int64_t *nodes) {
     /* Where nodes are equal runs of cores, those with no GPU can be counted too. */
-    const int64_t run = matrix->rows[0].cpus.run;
+    const int64_t run = MAX(matrix->rows[0].cpus.run, 1);
     bool in_runs = cores % run == 0;
     for (int a = 0; a < matrix->count; a++) {
         const Affinity *cpus = &matrix->rows[a].cpus;

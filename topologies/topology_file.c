@@ -17,7 +17,8 @@ static char *text_read(const char *path, GError **error) {
     for (Slice line; !failure && source_line(source, &line, &failure);) {
         g_string_append_c(g_string_append_len(text, line.text, (gssize)line.length), '\n');
         if (text->len > (size_t)MAX_TOPOLOGY_MIB << 20)
-            fail_at(&failure, (Where){path, 0}, "larger than the limit of %d MiB for a topology file", MAX_TOPOLOGY_MIB);
+            fail_at(&failure, (Where){path, 0}, "larger than the limit of %d MiB for a topology file",
+                    MAX_TOPOLOGY_MIB);
     }
     if (!failure)
         return g_string_free(g_steal_pointer(&text), FALSE);

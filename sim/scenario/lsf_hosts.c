@@ -45,7 +45,8 @@ static void label_read(const LsfRecord *record, const char *column, LsfHost *hos
 static bool cluster_host_read(LsfDir *dir, const LsfRecord *record, GError **error) {
     const LsfField *name = lsf_require(record, "HOSTNAME", error), *server = lsf_take(record, "server");
     const uint32_t first = dir->hosts.items.count;
-    if (!name || !hosts_add(dir, name->value, name->where, error) || !lsf_row_spread(dir, record, dir->hosts.items.count - first, error))
+    if (!name || !hosts_add(dir, name->value, name->where, error) ||
+        !lsf_row_spread(dir, record, dir->hosts.items.count - first, error))
         return false;
     for (uint32_t i = first; i < dir->hosts.items.count; i++) {
         LsfHost *host = &dir->hosts.items.items[i];
@@ -148,7 +149,8 @@ static bool row_apply(LsfDir *dir, const LsfRecord *record, RowKind kind, GHashT
     const LsfField *name = lsf_require(record, "HOST_NAME", error);
     g_autoptr(GPtrArray) covered = g_ptr_array_new();
     g_autoptr(GPtrArray) following = g_ptr_array_new();
-    if (!name || !row_covers(dir, name, kind, covered, error) || !lsf_row_spread(dir, record, covered->len, error))
+    if (!name || !row_covers(dir, name, kind, covered, error) ||
+        !lsf_row_spread(dir, record, covered->len, error))
         return false;
     if (covered->len > 0)
         g_hash_table_add(rows, (LsfRecord *)record);

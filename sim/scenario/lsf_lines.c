@@ -102,12 +102,13 @@ static void comment_cut(char *line) {
 }
 
 static bool statement_deliver(Reading *reading, GString *statement, Where where, GError **error) {
-    static const char separators[] = LSF_BLANKS "[(),\"";
     char *text = g_strstrip(statement->str);
-    for (const char *at = text; *at; at += strspn(at, separators)) {
-        at += strcspn(at, separators);
+    /* A word can end at any of these. */
+    for (const char *at = text; *at; at += strspn(at, LSF_BLANKS)) {
+        at += 1 + strcspn(at + 1, LSF_BLANKS "[(),\"");
         if (++reading->files->words > MAX_WORDS)
-            return fail_at(error, where, "the directory passes the limit of %d words", MAX_WORDS);
+            return fail_at(error, where, "the directory passes the limit of %d words and brackets",
+                           MAX_WORDS);
     }
     if (*text && reading->skipping) {
         text[strcspn(text, LSF_BLANKS "=")] = '\0';

@@ -87,11 +87,11 @@ char *lsf_dir_pools_advice(const LsfDir *dir) {
 /* What a pool says overrides what LSF says of its hosts, but it does not open a closed one. */
 static void facts_add(Match *match, const Node *pool, const char *hosts, const LsfHost *like) {
     g_autoptr(Node) facts = node_copy(like->facts);
-    NODE_EACH(own, pool) {
+    NODE_EACH (own, pool) {
         Node *fact = node_get(facts, own->key);
         if (fact && fact->kind == NODE_MAP) {
-            NODE_EACH(item, own)
-            node_remove(fact, item->key);
+            NODE_EACH (item, own)
+                node_remove(fact, item->key);
         } else if (fact && !(like->closed && strcmp(own->key, "slots") == 0)) {
             node_remove(facts, own->key);
         }
@@ -132,9 +132,9 @@ static bool pool_take(Match *match, MatchedPool *pool, const GPtrArray *names, G
 
 static bool pool_take_named(Match *match, MatchedPool *pool, GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    NODE_EACH(word, node_get(pool->node, "names"))
-    if (!host_range_expand(word->text, names, error))
-        return fail_locate(error, word->where);
+    NODE_EACH (word, node_get(pool->node, "names"))
+        if (!host_range_expand(word->text, names, error))
+            return fail_locate(error, word->where);
     /* A `count` from a flag extends the names with POOL-i. Those are further hosts too. */
     pool->elastic = names->len;
     while (names->len > 0) {
@@ -165,9 +165,9 @@ static bool pool_take_counted(Match *match, MatchedPool *pool, GError **error) {
 
 /* Hosts beyond those that LSF knows: the rest of a count, those that events add, and elastic ones. */
 static bool pool_extend(Match *match, MatchedPool *pool, GError **error) {
-    NODE_EACH(event, node_get(node_get(match->scenario, "cluster"), "events"))
-    if (value_is(event, "add", pool->node->key))
-        pool->elastic += value_integer(event, "count", 1);
+    NODE_EACH (event, node_get(node_get(match->scenario, "cluster"), "events"))
+        if (value_is(event, "add", pool->node->key))
+            pool->elastic += value_integer(event, "count", 1);
     pool->end = pool->elastic + value_integer(node_get(pool->node, "elastic"), "max", 0);
     for (int64_t i = pool->named; i < pool->end; i++) {
         g_autoptr(Node) name = matched_pool_range(pool, "", i, i + 1, NOWHERE);
@@ -200,7 +200,7 @@ static bool pools_match(Match *match, GError **error) {
 
 /* Entries of cluster.hosts apply in order, so the scenario's own come last. */
 static void facts_place(Match *match, Node *cluster) {
-    NODE_EACH(own, node_get(cluster, "hosts")) {
+    NODE_EACH (own, node_get(cluster, "hosts")) {
         const Node *said = node_get(match->said, own->key);
         Node *merged = said ? node_copy(said) : node_new(NODE_MAP, own->where);
         value_overlay(merged, own);
@@ -214,9 +214,9 @@ static void facts_place(Match *match, Node *cluster) {
 static bool resource_exists(const Node *cluster, const char *name) {
     static const char *const owners[] = {"pools", "hosts"};
     for (size_t i = 0; i < G_N_ELEMENTS(owners); i++)
-        NODE_EACH(owner, node_get(cluster, owners[i]))
-    if (node_get(node_get(owner, "resources"), name))
-        return true;
+        NODE_EACH (owner, node_get(cluster, owners[i]))
+            if (node_get(node_get(owner, "resources"), name))
+                return true;
     return node_get(node_get(cluster, "resources"), name) || strcmp(name, "mem") == 0 ||
            strcmp(name, "ngpus_physical") == 0;
 }
@@ -228,7 +228,7 @@ static void usages_prune(Match *match, Node *scheduler, const char *key) {
     if (!usages)
         return;
     Node *kept = node_new(usages->kind, usages->where);
-    NODE_EACH(usage, usages) {
+    NODE_EACH (usage, usages) {
         const char *name = usages->kind == NODE_MAP ? usage->key : usage->text;
         if (match_is_from_lsf(match, usage) && !resource_exists(node_get(match->scenario, "cluster"), name))
             warnings_add(

@@ -39,9 +39,9 @@ static bool word_follow(Match *match, const Node *word, const Node *group, Node 
 }
 
 static bool list_adds(const Node *list) {
-    NODE_EACH(word, list)
-    if (*word->text != '~')
-        return true;
+    NODE_EACH (word, list)
+        if (*word->text != '~')
+            return true;
     return false;
 }
 
@@ -50,9 +50,9 @@ static bool list_follow(Match *match, Node *owner, const char *key, bool is_a_gr
     if (!before || before->kind != NODE_LIST)
         return true;
     g_autoptr(Node) list = node_new(NODE_LIST, before->where);
-    NODE_EACH(word, before)
-    if (!word_follow(match, word, is_a_group ? before : NULL, list, error))
-        return false;
+    NODE_EACH (word, before)
+        if (!word_follow(match, word, is_a_group ? before : NULL, list, error))
+            return false;
     /* A list of removals alone would mean all the other hosts. */
     if (list_adds(before) && !list_adds(list))
         node_put(owner, key, node_new(NODE_LIST, before->where));
@@ -65,10 +65,10 @@ static bool list_follow(Match *match, Node *owner, const char *key, bool is_a_gr
 
 /* RC_HOSTS is `all`, or Boolean resources. */
 static bool pool_is_borrowed(const MatchedPool *pool, const Node *words) {
-    NODE_EACH(word, words)
-    if (lsf_is(word->text, "all") || node_get(node_get(pool->node, "labels"), word->text) ||
-        node_get(node_get(pool->last->facts, "labels"), word->text))
-        return true;
+    NODE_EACH (word, words)
+        if (lsf_is(word->text, "all") || node_get(node_get(pool->node, "labels"), word->text) ||
+            node_get(node_get(pool->last->facts, "labels"), word->text))
+            return true;
     return false;
 }
 

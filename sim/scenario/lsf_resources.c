@@ -119,7 +119,8 @@ static bool instance_read(Resources *resources, const char *name, const LsfField
     if (!value)
         return true;
     if (strlen(name) + strlen(value) > MAX_NAME_BYTES)
-        return fail_at(error, location->where, "a resource's name and value pass the limit of %d bytes", MAX_NAME_BYTES);
+        return fail_at(error, location->where, "a resource's name and value pass the limit of %d bytes",
+                       MAX_NAME_BYTES);
     if (!location_hosts(dir, words, location->where, taken, hosts, error))
         return false;
     const bool consumable = is_consumable(resources, name, value, true),
