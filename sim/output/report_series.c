@@ -181,7 +181,7 @@ void draw_heat_map(FILE *out, const json_t *series) {
     const json_t *heat = json_object_get(series, "heat"), *rows = json_object_get(heat, "rows");
     const TimeBins bins = time_bins(series, heat, json_object_get(json_array_get(rows, 0), "percent"));
     const size_t count = json_array_size(rows);
-    if (bins.count == 0)
+    if (count == 0 || bins.count == 0)
         return;
     double hosts = 1;
     for (size_t i = 0; i < count; i++)
