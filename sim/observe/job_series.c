@@ -24,7 +24,7 @@ JobSeries *job_series_new(const json_t *summary) {
     JobSeries *series = g_new(JobSeries, 1);
     *series = (JobSeries){.from = series_window_edge(summary, "window.from_s"),
                           .to = series_window_edge(summary, "window.to_s"),
-                          .of_gpus = summary_figure(summary, "gpu.capacity_s") > 0};
+                          .of_gpus = summary_figure(summary, "gpu.allocated_s") > 0};
     const char *date = json_string_value(summary_get(summary, "window.from"));
     series->origin = date && parse_date(date, &series->origin) ? series->origin - series->from : NEVER;
     series->bins = bins_new(series->from, series->to, TRACKS);

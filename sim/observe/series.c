@@ -44,7 +44,7 @@ typedef struct {
 
 struct Series {
     const Model *model;
-    bool of_gpus; /* else of slots, for a cluster with no GPU */
+    bool of_gpus; /* else of slots, if no job can run on a GPU */
     Bins *bins;
     Track *tracks;
     VEC(Row) rows;
@@ -94,11 +94,14 @@ Series *series_new(const Model *model) {
     const Cluster *cluster = &model->scenario->cluster;
     Series *series = g_new(Series, 1);
     *series = (Series){.model = model, .hosts = g_new(HostShare, cluster->host_count)};
-    for (HostId host = 0; host < cluster->host_count; host++) {
+    for (HostId host = 0; host < cluster->host_count; host++)
         series->hosts[host] =
             (HostShare){.row = NO_ID, .gpu_count = cluster_host_type(cluster, host)->gpu_count};
-        series->of_gpus |= series->hosts[host].gpu_count > 0;
-    }
+    bool any_gpu = false;
+    for (uint32_t type = 0; type < cluster->type_count; type++)
+        any_gpu |= cluster->types[type].gpu_count > 0;
+    for (uint32_t shape = 0; any_gpu && shape < model->shape_count; shape++)
+        series->of_gpus |= model->shapes[shape]->least_gpus > 0;
     make_rows(series, cluster);
     Time from = 0, to = 0;
     metrics_window(model, &from, &to);

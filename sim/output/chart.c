@@ -7,7 +7,7 @@
 
 enum {
     X_TICKS = 7, /* at most; a phone shows every other one */
-    Y_TICKS = 5,
+    Y_TICKS = 6,
     BAR_PITCH = 9, /* pixels */
     SECONDS_A_DAY = DAY / SECOND,
 };
@@ -118,8 +118,8 @@ Plot plot_open(FILE *out, const char *style, int height, Scale x, Scale y) {
     scale_open_up(&x);
     scale_open_up(&y);
     if (y.kind != SCALE_NONE) {
-        const double step = tick_step(&y, Y_TICKS);
-        y.to = step * ceil(y.to / step - 1e-6);
+        const double step = tick_step(&y, Y_TICKS), round_top = step * ceil(y.to / step - 0.01);
+        y.to = fmin(round_top, y.to + step / 2);
     }
     const Plot plot = {out, x, y};
     html(out,
@@ -176,7 +176,7 @@ void plot_level(const Plot *plot, double y, const char *label) {
     const double at = down(plot, y);
     html(plot->out,
          "<line class=\"level\" x2=\"100%%\" y1=\"%.2f%%\" y2=\"%.2f%%\"/>"
-         "<text class=\"level\" x=\"6\" y=\"%.2f%%\" dy=\"-6\">%s</text>\n",
+         "<text class=\"level\" x=\"100%%\" y=\"%.2f%%\" dy=\"-6\">%s</text>\n",
          at, at, at, label);
 }
 

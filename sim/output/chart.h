@@ -33,7 +33,7 @@ typedef struct {
     Scale x, y;
 } Plot;
 
-/* Draws the axes. `y` grows to a round value, and an empty range grows too. */
+/* Draws the axes. `y` grows towards a round value, and an empty range grows too. */
 Plot plot_open(FILE *out, const char *style, int height, Scale x, Scale y);
 void plot_close(const Plot *plot);
 

@@ -30,6 +30,17 @@ static const Caption metric_labels[] = {
     {"cost.per_gpu_hour", "Cost of an allocated GPU-hour"},
 };
 
+static const struct {
+    const char *pattern, *replacement;
+} plain_spellings[] = {
+    {"cluster\\.pools\\.([^\\s=]+)\\.count=1\\b", "1 host in pool \\1"},
+    {"cluster\\.pools\\.([^\\s=]+)\\.count=(\\d+)", "\\2 hosts in pool \\1"},
+    {"^cluster\\.pools\\.([^\\s=]+)\\.count$", "Hosts in pool \\1"},
+    {"(?<![\\w./])scheduler\\.(?=[\\w.]+=)", ""},
+    {" ?<= ?", " ≤ "},
+    {" ?>= ?", " ≥ "},
+};
+
 static const Caption assumed_settings[] = {
     {"scheduler.order", "Order of jobs"},
     {"scheduler.backfill", "Backfill"},
@@ -62,6 +73,26 @@ const char *metric_label(const char *path) {
     return path;
 }
 
+static void text_rewrite(char **text, const char *pattern, const char *replacement) {
+    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *before = *text;
+    *text = g_regex_replace(regex, before, -1, 0, replacement, 0, NULL);
+}
+
+char *plain_words(const char *text) {
+    char *plain = g_strdup(text);
+    for (size_t i = 0; i < G_N_ELEMENTS(metric_labels); i++) {
+        g_autofree char *path = g_strdup_printf("(?<![\\w.])\\Q%s\\E(?![\\w])", metric_labels[i].path);
+        g_autofree char *label = g_strdup(metric_labels[i].label);
+        if (g_ascii_islower(label[1]))
+            label[0] = g_ascii_tolower(label[0]);
+        text_rewrite(&plain, path, label);
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(plain_spellings); i++)
+        text_rewrite(&plain, plain_spellings[i].pattern, plain_spellings[i].replacement);
+    return plain;
+}
+
 void html_figure(FILE *out, const char *path, double value) {
     html(out, "<span data-metric=\"%s\">%s</span>", path, metric_format(path, value).text);
 }
@@ -70,9 +101,8 @@ void html_figure(FILE *out, const char *path, double value) {
 static char *subject_suffix(ReportSubject subject) {
     if (!subject.name)
         return g_strdup("");
-    g_autofree char *visible = text_visible(subject.name);
-    g_autoptr(GRegex) folders = g_regex_new("(?<!\\S)[\\w./~-]*/(?=\\S)", 0, 0, NULL);
-    g_autofree char *name = g_regex_replace_literal(folders, visible, -1, 0, "", 0, NULL);
+    g_autofree char *name = text_visible(subject.name);
+    text_rewrite(&name, "(?<!\\S)[\\w./~-]*/(?=\\S)", "");
     return g_strconcat(" · ", name, NULL);
 }
 
@@ -94,7 +124,8 @@ void page_close(FILE *out) {
           out);
 }
 
-void page_answer(FILE *out, const char *kind, ReportSubject subject, const char *answer) {
+void page_answer(FILE *out, const char *kind, ReportSubject subject, const char *text) {
+    g_autofree char *answer = plain_words(text);
     g_autofree char *suffix = subject_suffix(subject);
     const char *stop = strstr(answer, ". ");
     g_autofree char *headline = g_strndup(answer, stop ? (size_t)(stop + 1 - answer) : strlen(answer));

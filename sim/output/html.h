@@ -10,6 +10,10 @@ void html(FILE *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A metric's name for people; its path if it has none. */
 const char *metric_label(const char *path);
 
+/* A study's text with the commonest keys and metrics in plain words: "16 hosts in pool gpu". Free it with
+ * g_free. */
+char *plain_words(const char *text);
+
 /* A metric's value for people, marked with its path. */
 void html_figure(FILE *out, const char *path, double value);
 

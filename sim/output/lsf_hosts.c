@@ -152,7 +152,7 @@ const LsfView view_bhosts_gpu = {
 };
 
 static const LsfField load_fields[] = {
-    [HOST_NAME] = {"HOST_NAME", 15, "hname"}, [STATUS] = {"status", 6, "stat"}, {0}};
+    [HOST_NAME] = {"HOST_NAME", 14, "hname"}, [STATUS] = {"status", 7, "stat"}, {0}};
 
 /* What select[] sees: a simulated index, or else a label. LSF gives plain numbers a decimal, but not under
  * -gpu. */

@@ -34,7 +34,31 @@ static bool tried_met(const json_t *tried) {
     return json_is_true(json_object_get(tried, "met"));
 }
 
-/* `goal` may be NULL. */
+static Text goal_text(const json_t *goal) {
+    static const char *const words[2][2] = {{"over", "at least"}, {"under", "at most"}};
+    const char *op = member_text(goal, "op");
+    return text_printf("Goal: %s %s", words[*op == '<'][strchr(op, '=') != NULL],
+                       metric_format(member_text(goal, "metric"), member_figure(goal, "limit")).text);
+}
+
+static void open_plan_curve(FILE *out, const json_t *result, const json_t *goal, bool cut_off) {
+    g_autofree char *wanted = plain_words(member_text(goal, "text"));
+    g_autofree char *title =
+        goal ? g_strconcat("The goal: ", wanted, NULL) : g_strdup("What each choice costs");
+    g_autofree char *caption =
+        g_strconcat(goal && member_figure(result, "replications") > 1
+                        ? "A point is the mean of several runs, so it can be on the right side of the line "
+                          "and still fail too often. "
+                        : "",
+                    cut_off ? "Values far above the goal are off the top of the chart." : "", NULL);
+    section_open(out, title, *caption ? caption : NULL);
+    fputs("<p class=\"legend\">", out);
+    legend_key(out, "dot met", "Meets every goal");
+    legend_key(out, "dot missed", "Does not");
+    fputs("</p>\n", out);
+}
+
+/* With no goal, it is the curve of a cost. */
 static void draw_plan_curve(FILE *out, const json_t *result, const char *path, const json_t *goal) {
     const json_t *tried = json_object_get(result, "tried");
     const size_t count = json_array_size(tried);
@@ -50,22 +74,14 @@ static void draw_plan_curve(FILE *out, const json_t *result, const char *path, c
     }
     const double top = fmax(limit > 0 ? fmin(most, GOAL_HEADROOM * fmax(limit, least)) : most, 1.15 * limit);
     g_autofree char *title = g_strconcat(metric_label(path), unit_scales[unit].unit, NULL);
-    section_open(out, metric_label(path),
-                 top < most ? "Values far above the goal are off the top of the chart." : NULL);
-    fputs("<p class=\"legend\">", out);
-    legend_key(out, "dot met", "Meets every goal");
-    legend_key(out, "dot missed", "Does not");
-    fputs("</p>\n", out);
+    open_plan_curve(out, result, goal, top < most);
+    g_autofree char *key = plain_words(member_text(result, "key"));
     const Plot plot =
-        plot_open(out, "", goal ? 240 : 160,
-                  (Scale){SCALE_WHOLE, x[0] - 0.5, x[count - 1] + 0.5, member_text(result, "key")},
+        plot_open(out, "", goal ? 240 : 160, (Scale){SCALE_WHOLE, x[0] - 0.5, x[count - 1] + 0.5, key},
                   (Scale){unit_scales[unit].kind, 0, top, title});
     plot_line(&plot, "line curve", x, y, count);
     if (goal)
-        plot_level(&plot, limit,
-                   text_printf("Goal: %s %s", *member_text(goal, "op") == '<' ? "at most" : "at least",
-                               metric_format(path, member_figure(goal, "limit")).text)
-                       .text);
+        plot_level(&plot, limit, goal_text(goal).text);
     const double answer = member_figure(result, "answer");
     if (!isnan(answer))
         plot_mark(&plot, answer, text_printf("Answer: %s", scale_text(&plot.x, answer).text).text);
@@ -93,15 +109,15 @@ static void draw_plan_tiles(FILE *out, const json_t *result) {
         text_printf("single runs gave %.0f to %.0f", json_number_value(json_array_get(range, 0)),
                     json_number_value(json_array_get(range, 1)));
     fputs("<div class=\"tiles\">\n", out);
-    page_tile(out, isnan(answer) ? "The most tried" : "The answer", "value", member_figure(chosen, "value"),
-              json_is_array(range) ? spread.text : member_text(result, "key"));
+    g_autofree char *key = plain_words(member_text(result, "key"));
+    page_tile(out, key, "value", member_figure(chosen, "value"),
+              isnan(answer)          ? "the most that was tried"
+              : json_is_array(range) ? spread.text
+                                     : "the answer");
     for (size_t i = 0; i < json_array_size(goals); i++) {
         const json_t *goal = json_array_get(goals, i);
         const char *path = member_text(goal, "metric");
-        page_tile(out, metric_label(path), path, tried_figure(chosen, path),
-                  text_printf("goal %s %s", member_text(goal, "op"),
-                              metric_format(path, member_figure(goal, "limit")).text)
-                      .text);
+        page_tile(out, metric_label(path), path, tried_figure(chosen, path), goal_text(goal).text);
     }
     if (summary_figure(result, "cost.per_year") >= 0)
         page_tile(out, metric_label("cost.per_year"), "cost.per_year",
@@ -133,7 +149,8 @@ void draw_plan(FILE *out, const json_t *result) {
     }
     html(out, "<details%s><summary>All %zu values tried</summary>\n",
          json_array_size(rows) <= ROWS_SHOWN ? " open" : "", json_array_size(rows));
-    draw_variants(out, member_text(result, "key"), rows);
+    g_autofree char *key = plain_words(member_text(result, "key"));
+    draw_variants(out, key, rows);
     fputs("</details>\n", out);
 }
 
@@ -149,9 +166,10 @@ static void draw_fill_curves(FILE *out, const json_t *variants, const char *titl
             least = fmin(least, member_figure(fill_point(json_array_get(variants, i), percent), "mean"));
     section_open(out, title, NULL);
     fputs("<p class=\"legend\">", out);
-    for (size_t i = 0; i < count; i++)
-        legend_key(out, text_printf("line s%zu", i % LINE_STYLES).text,
-                   member_text(json_array_get(variants, i), "variant"));
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *label = plain_words(member_text(json_array_get(variants, i), "variant"));
+        legend_key(out, text_printf("line s%zu", i % LINE_STYLES).text, label);
+    }
     fputs("</p>\n", out);
     const Plot plot = plot_open(
         out, "", 260, (Scale){SCALE_PERCENT, from, FILL_PERCENTS - 1, "Requests arrived, % of GPU capacity"},
@@ -191,8 +209,8 @@ void draw_fill(FILE *out, const json_t *result) {
         int last = FILL_PERCENTS - 1;
         while (last > 0 && !fill_point(variant, last))
             last--;
-        page_tile(out, member_text(variant, "variant"), "gpu.utilization",
-                  member_figure(fill_point(variant, last), "mean") / 100,
+        g_autofree char *label = plain_words(member_text(variant, "variant"));
+        page_tile(out, label, "gpu.utilization", member_figure(fill_point(variant, last), "mean") / 100,
                   text_printf("allocated once %d%% has arrived", last).text);
     }
     fputs("</div>\n", out);

@@ -16,7 +16,7 @@ void draw_allocation(FILE *out, const json_t *series);
 void draw_queue(FILE *out, const json_t *series);
 void draw_heat_map(FILE *out, const json_t *series);
 
-/* "4 Mar 2026 10:00 to 9 Mar 2026 12:30 (UTC)" if the series has dates; else a summary's window as durations.
+/* A summary's window: its length, and its ends as dates if the series has any, else as durations.
  * Free it with g_free. */
 char *window_text(const json_t *summary, const json_t *series);
 

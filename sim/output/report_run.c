@@ -9,8 +9,11 @@ enum {
     MOST_ROWS = 16 /* of sizes, queues or reasons */
 };
 
+/* Not if the jobs used only slots, even on hosts with GPUs. */
 static bool has_gpus(const json_t *summary) {
-    return summary_figure(summary, "gpu.capacity_s") > 0;
+    return summary_figure(summary, "gpu.allocated_s") > 0 ||
+           (summary_figure(summary, "gpu.capacity_s") > 0 &&
+            summary_figure(summary, "slots.utilization") == 0);
 }
 
 static const char *utilization_path(const json_t *summary) {
@@ -61,10 +64,10 @@ static char *answer_text(const json_t *summary) {
         idle_in_all += member_figure(idle, cause->name);
     const double unwanted = member_figure(idle, "no_demand");
     if (idle_in_all > unwanted)
-        g_string_append_printf(answer,
-                               " Of the idle GPU time, %s passed while jobs were waiting for those hosts.",
-                               percent_text(1 - unwanted / idle_in_all).text);
-    else if (idle_in_all > 0)
+        g_string_append_printf(answer, " Of the idle GPU time, %s fell while jobs were waiting%s.",
+                               percent_text(1 - unwanted / idle_in_all).text,
+                               unwanted > 0 ? "; the rest had no demand" : "");
+    else if (idle_in_all > 0 && has_gpus(summary))
         g_string_append(answer, " GPUs were idle only when no job wanted them.");
     if (summary_figure(summary, "jobs.unfinished") > 0)
         g_string_append_printf(answer, " %s of the %s jobs did not finish.",
@@ -75,11 +78,13 @@ static char *answer_text(const json_t *summary) {
 
 static void draw_tiles(FILE *out, const json_t *summary, const json_t *series) {
     const bool gpus = has_gpus(summary), priced = summary_figure(summary, "cost.per_year") >= 0;
+    static const char *const units[2][2] = {{" slot", " slots"}, {" GPU", " GPUs"}};
+    const char *size = gpus ? "gpu.count" : "slots.count";
     const struct {
         const char *path;
         const char *before, *remark_path, *after;
     } tiles[] = {
-        {utilization_path(summary), gpus ? "GPUs: " : "slots: ", gpus ? "gpu.count" : "slots.count", ""},
+        {utilization_path(summary), "on ", size, units[gpus][summary_figure(summary, size) != 1]},
         {"wait_s.mean", "median ", "wait_s.p50", ""},
         {"wait_s.p95", "longest ", "wait_s.max", ""},
         {"jobs.done", "of ", "jobs.read", " read"},
@@ -233,12 +238,12 @@ static void draw_groups(FILE *out, const json_t *summary, const char *key, const
 static void draw_waits(FILE *out, const json_t *summary, const json_t *series) {
     if (!(summary_figure(summary, "wait_s.max") > 0))
         return;
-    fputs("<div class=\"pair\">\n", out);
     if (json_object_get(series, "waits")) {
         section_open(out, "How long jobs waited", NULL);
         draw_ranges(out, json_object_get(series, "waits"), NULL);
         section_close(out);
     }
+    fputs("<div class=\"pair\">\n", out);
     draw_groups(out, summary, "by_gpus", "Waits by job size", "GPUs");
     draw_groups(out, summary, "by_queue", "Waits by queue", "Queue");
     fputs("</div>\n", out);
@@ -254,15 +259,21 @@ static void draw_cost(FILE *out, const json_t *summary) {
             caption, " That is %s for each allocated GPU-hour, and %s a year at this rate.",
             figure_text(summary, "cost.per_gpu_hour").text, figure_text(summary, "cost.per_year").text);
     section_open(out, "Pools and cost", caption->str);
-    html_table_open(out, "", (const char *[]){"Pool", "", "Allocated", "Hosts", "At peak", "Cost", NULL});
     const char *name;
+    bool any_price = false;
+    json_object_foreach(pools, name, pool) {
+        any_price |= member_figure(pool, "cost") >= 0;
+    }
+    const char *const fields[] = {"utilization", "peak_hosts", any_price ? "cost" : NULL, NULL};
+    html_table_open(
+        out, "pools",
+        (const char *[]){"Pool", "", "Allocated", "Hosts at peak", any_price ? "Cost" : NULL, NULL});
     json_object_foreach(pools, name, pool) {
         const double part = member_figure(pool, "utilization");
         html(out, "<tr><th>%s</th><td class=\"bar\">", name);
         chart_bars(out, &(Bar){"allocated", part}, 1, percent_text(part).text);
         fputs("</td>", out);
-        for (const char *const *field = (const char *[]){"utilization", "hosts", "peak_hosts", "cost", NULL};
-             *field; field++) {
+        for (const char *const *field = fields; *field; field++) {
             g_autofree char *path = g_strjoin(".", "pools", name, *field, NULL);
             figure_cell(out, summary, path);
         }

@@ -15,9 +15,8 @@ enum {
 const IdleCause idle_causes[] = {
     {"fragmented", "Fragmented", "enough GPUs were idle, but not in the shape that the next job needed"},
     {"stranded", "Stranded", "GPUs were idle on hosts that had run out of CPUs or memory"},
-    {"policy", "Held by policy",
-     "the next job fitted, but order, a promise, a limit or a dependency held it"},
-    {"shortage", "Too few left", "the next job needed more GPUs than were idle"},
+    {"policy", "Policy", "the next job fitted, but order, a promise, a limit or a dependency held it"},
+    {"shortage", "Shortage", "the next job needed more GPUs than were idle"},
     {"no_demand", "No demand", "no job was waiting for them"},
     {0},
 };
@@ -49,9 +48,9 @@ static TimeBins time_bins(const json_t *series, const json_t *binned, const json
 char *window_text(const json_t *summary, const json_t *series) {
     const Scale scale =
         time_scale(series, summary_figure(summary, "window.from_s"), summary_figure(summary, "window.to_s"));
-    return g_strdup_printf("%s to %s %s", scale_text(&scale, scale.from).text,
-                           scale_text(&scale, scale.to).text,
-                           scale.kind == SCALE_DATE ? "UTC" : "of the trace");
+    return g_strdup_printf("%s, from %s to %s %s", metric_format("makespan_s", scale.to - scale.from).text,
+                           scale_text(&scale, scale.from).text, scale_text(&scale, scale.to).text,
+                           scale.kind == SCALE_DATE ? "UTC" : "into the trace");
 }
 
 static double track_at(const json_t *track, size_t bin) {
@@ -75,9 +74,9 @@ static void draw_layers(FILE *out, const json_t *series, const Layer *layers, si
     }
     g_autofree char *title =
         g_strdup_printf("%s, mean over each %s", unit, metric_format("makespan_s", bins.step).text);
-    /* Rounding may leave the stack a hair above the cluster's size. */
+
     const Plot plot = plot_open(out, "", height, bins.scale,
-                                (Scale){most > 2 ? SCALE_WHOLE : SCALE_NUMBER, 0, most * 0.998, title});
+                                (Scale){most > 2 ? SCALE_WHOLE : SCALE_NUMBER, 0, most, title});
     for (size_t i = stacked; i-- > 0;) {
         plot_steps(&plot, layers[i].style, bins.edges, tops, bins.count);
         for (size_t bin = 0; bin < bins.count; bin++)
@@ -184,8 +183,13 @@ void draw_heat_map(FILE *out, const json_t *series) {
     if (count == 0 || bins.count == 0)
         return;
     double hosts = 1;
-    for (size_t i = 0; i < count; i++)
+    bool any_absent = false;
+    for (size_t i = 0; i < count; i++) {
         hosts = fmax(hosts, member_figure(json_array_get(rows, i), "hosts"));
+        for (size_t bin = 0; bin < bins.count; bin++)
+            any_absent |=
+                json_is_null(json_array_get(json_object_get(json_array_get(rows, i), "percent"), bin));
+    }
     g_autofree char *caption =
         g_strdup_printf("The part of their %s that was allocated.", member_text(series, "unit"));
     section_open(out, "Hosts over time", caption);
@@ -193,7 +197,8 @@ void draw_heat_map(FILE *out, const json_t *series) {
     legend_key(out, "h0", "0%");
     legend_key(out, "h5", "50%");
     legend_key(out, "h10", "100%");
-    legend_key(out, "absent", "Not up");
+    if (any_absent)
+        legend_key(out, "absent", "Not up");
     fputs("</p>\n", out);
 
     const size_t row_pixels = CLAMP(340 / count, 5, 24),

@@ -88,8 +88,8 @@ static char *range_of_waits(const json_t *variants) {
     if (least == most)
         return g_strdup_printf("The 95th-percentile wait is %s throughout.", low.text);
     return g_strdup_printf(
-        "The 95th-percentile wait ranges from %s to %s. It is shortest in %s, and longest in %s.", low.text,
-        high.text, member_text(ends[0], "variant"), member_text(ends[1], "variant"));
+        "The 95th-percentile wait ranges from %s to %s. It is shortest with %s, and longest with %s.",
+        low.text, high.text, member_text(ends[0], "variant"), member_text(ends[1], "variant"));
 }
 
 /* In the shape of a sweep's result, for a study that stored no figures: a sweep, or one that was interrupted.

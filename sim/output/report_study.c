@@ -67,11 +67,12 @@ static void draw_comparison(FILE *out, const json_t *comparison, double reach) {
 }
 
 static void open_variant(FILE *out, const json_t *result, const char *variant, double reach) {
+    g_autofree char *title = plain_words(variant), *baseline = plain_words(member_text(result, "baseline"));
     g_autoptr(GString) caption = g_string_new(NULL);
     g_string_printf(
         caption,
         "Against %s. A dot is the mean change over %.0f paired runs, and its line the 95%% interval.",
-        member_text(result, "baseline"), member_figure(result, "replications"));
+        baseline, member_figure(result, "replications"));
     const json_t *all_weeks = json_object_get(result, "weeks");
     for (size_t i = 0; i < json_array_size(all_weeks); i++) {
         const json_t *weeks = json_array_get(all_weeks, i);
@@ -79,7 +80,7 @@ static void open_variant(FILE *out, const json_t *result, const char *variant, d
             g_string_append_printf(caption, " It won in %.0f of the trace's %.0f weeks.",
                                    member_figure(weeks, "won"), member_figure(weeks, "of"));
     }
-    section_open(out, variant, caption->str);
+    section_open(out, title, caption->str);
     html(out,
          "<div class=\"comparison heading\"><p>Baseline → variant</p><p class=\"reach\"><span>−%g%%</span>"
          "<span>Change from the baseline</span><span>+%g%%</span></p><p>Change, 95%% "
@@ -97,8 +98,8 @@ static void draw_compare_tiles(FILE *out, const json_t *result) {
         const char *metric = member_text(comparison, "metric");
         if (several && !g_str_equal(metric, member_text(json_array_get(comparisons, 0), "metric")))
             continue;
-        g_autofree char *label = g_strconcat(metric_label(metric), several ? ", " : NULL,
-                                             member_text(comparison, "variant"), NULL);
+        g_autofree char *variant = plain_words(member_text(comparison, "variant"));
+        g_autofree char *label = g_strconcat(metric_label(metric), several ? ", " : NULL, variant, NULL);
         g_autofree char *remark =
             g_strdup_printf("from %s: %s", metric_format(metric, member_figure(comparison, "baseline")).text,
                             member_text(comparison, "verdict"));

@@ -109,6 +109,7 @@ Test(explain, the_causes_add_up_to_the_wait_that_run_reports) {
     const Ran ran = shell("gpuqsim run s.yaml --jobs-csv - | tail -n 12 | cut -d, -f1,8");
     g_auto(GStrv) rows = g_strsplit(ran.out, "\n", -1);
     cr_assert_eq(g_strv_length(rows), 13);
+    double longest = 0;
     for (char **row = rows; **row; row++) {
         g_auto(GStrv) cells = g_strsplit(*row, ",", 2);
         json_t *job = shell_json("gpuqsim explain s.yaml %s --json", cells[0]), *seconds;
@@ -116,8 +117,10 @@ Test(explain, the_causes_add_up_to_the_wait_that_run_reports) {
         const char *cause;
         json_object_foreach(json_object_get(job, "waited_for"), cause, seconds) sum +=
             json_number_value(seconds);
-        cr_assert(sum > 0 && fabs(sum - g_ascii_strtod(cells[1], NULL)) < 1e-6, "job %s: %f", *row, sum);
+        cr_assert(fabs(sum - g_ascii_strtod(cells[1], NULL)) < 1e-6, "job %s: %f", *row, sum);
+        longest = fmax(longest, sum);
     }
+    cr_assert_gt(longest, 600);
 }
 
 Test(explain, a_rankfile_has_the_lowest_cores_that_no_other_job_has) {

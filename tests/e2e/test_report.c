@@ -226,7 +226,7 @@ Test(report, a_database_shows_its_studies_and_all_its_runs) {
                      .status,
                  0);
     const char *page = shell("gpuqsim report r.db --html -").out;
-    assert_contains(page, "shortest in cluster.pools.n.count=9, and longest in cluster.pools.n.count=3.");
+    assert_contains(page, "shortest with 9 hosts in pool n, and longest with 3 hosts in pool n.");
     assert_contains(page, "Comparison · r.db");
     assert_contains(page, "<th>Run 1: s.yaml</th>");
     assert_contains(page, "Stored run 2");

@@ -82,10 +82,10 @@ Test(show, lsload_invents_nothing) {
     assert_contains(show("", "lsload --at 3m"),
                     "n-0                 ok     -     -     -    -     -   -     -     -     -   63G\n");
     cr_assert_str_eq(show("", "lsload -I ngpus:ngpus_physical:gpu_temp0:fast --at 3m"),
-                     "HOST_NAME        status  ngpus ngpus_physical gpu_temp0   fast\n"
-                     "n-0                  ok    2.0            1.0         -      1\n"
-                     "n-1                  ok    2.0            1.0         -      1\n"
-                     "n-2             unavail      -              -         -      -\n");
+                     "HOST_NAME       status  ngpus ngpus_physical gpu_temp0   fast\n"
+                     "n-0                 ok    2.0            1.0         -      1\n"
+                     "n-1                 ok    2.0            1.0         -      1\n"
+                     "n-2            unavail      -              -         -      -\n");
     assert_contains(show("", "lsload -o 'gpu_ut*' --at 3m"), "gpu_ut0 gpu_ut1\n40% 0%\n");
     assert_contains(show("", "lsload -gpu --at 3m"),
                     "ok      2                   -                20%               1\n");
