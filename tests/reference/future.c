@@ -154,56 +154,53 @@ static bool may_borrow(const World *world, JobId job, const Plan *gathering) {
     return false;
 }
 
-/* What is kept from one job. */
-typedef struct {
-    Amount resources[REF_RESOURCES];
-    int32_t gpus;
-} Kept;
-
-static void keep(const World *world, const Plan *gathering, HostId host, Kept *kept) {
-    const Policy *policy = &world->scenario->policy;
+/* How much of a resource a gathering keeps on a host, or in all if the cluster shares it. */
+static Amount kept_resource(const World *world, const Plan *gathering, HostId host, uint32_t resource) {
+    Amount kept = 0;
     for (const Part *part = gathering->parts.items; part < gathering->parts.items + gathering->parts.count;
-         part++) {
-        for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count;
-             claim++)
-            if (!policy->never_gather[claim->resource] &&
-                (part->host == host || world->cluster->resources[claim->resource].shared))
-                kept->resources[claim->resource] += part_claim(part, claim);
-        if (!policy->never_gather_gpus && part->host == host)
-            kept->gpus += mask_count(part->gpus);
-    }
+         part++)
+        for (uint32_t i = 0; i < part->chunk->claim_count; i++)
+            if (part->chunk->claims[i].resource == resource &&
+                (part->host == host || world->cluster->resources[resource].shared))
+                kept += part_claim(part, &part->chunk->claims[i]);
+    return world->scenario->policy.never_gather[resource] ? 0 : kept;
 }
 
-static int32_t count_idle_gpus(const World *world, const Board *board, HostId host) {
-    int32_t idle = 0;
-    for (int gpu = 0; gpu < cluster_host_type(world->cluster, host)->gpu_count; gpu++)
-        idle += !board->hosts[host].gpus[gpu].jobs;
-    return idle;
-}
-
-static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
+static bool takes_gathered(const Attempt *attempt, const Parts *parts, const Plan *gathering) {
     const World *world = attempt->world;
     const Part *part = &parts->items[parts->count - 1];
-    if (!world->gatherings.count)
-        return true;
-    Kept kept = {0};
-    VEC_EACH (gathering, &world->gatherings) {
-        if (gathering->job == attempt->job)
-            break;
-        if (!may_borrow(world, attempt->job, gathering))
-            keep(world, gathering, part->host, &kept);
-    }
-    Board after = *attempt->board;
+    Board before = *attempt->board, after = before;
+    for (uint32_t i = 0; i + 1 < parts->count; i++)
+        ref_board_put(world, &before, attempt->job, &parts->items[i]);
     put_all(world, &after, attempt->job, parts);
+
     for (const Claim *claim = part->chunk->claims; claim < part->chunk->claims + part->chunk->claim_count;
          claim++) {
         const bool shared = world->cluster->resources[claim->resource].shared;
         const Amount left = (shared ? after.shared_free : after.hosts[part->host].free)[claim->resource];
-        if (part_claim(part, claim) && left < kept.resources[claim->resource])
+        if (part_claim(part, claim) && left < kept_resource(world, gathering, part->host, claim->resource))
+            return true;
+    }
+    Amount kept_gpus = 0;
+    for (uint32_t i = 0; i < gathering->parts.count; i++) {
+        if (gathering->parts.items[i].host != part->host)
+            continue;
+        if (ref_shape(world, attempt->job)->exclusive || ref_shape(world, gathering->job)->exclusive)
+            return true;
+        kept_gpus += world->scenario->policy.never_gather_gpus ? 0 : gathering->parts.items[i].gpu_amount;
+    }
+    const Amount idle = ref_idle_gpus(world, &after, part->host);
+    return idle < kept_gpus && idle < ref_idle_gpus(world, &before, part->host);
+}
+
+static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
+    VEC_EACH (gathering, &attempt->world->gatherings) {
+        if (gathering->job == attempt->job)
+            break;
+        if (takes_gathered(attempt, parts, gathering) && !may_borrow(attempt->world, attempt->job, gathering))
             return false;
     }
-    const int32_t idle = count_idle_gpus(world, &after, part->host);
-    return idle >= kept.gpus || idle == count_idle_gpus(world, attempt->board, part->host);
+    return true;
 }
 
 static bool has_room_now(const Attempt *attempt, const Parts *parts) {

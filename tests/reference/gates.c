@@ -84,6 +84,35 @@ bool ref_within_limits(const World *world, JobId job, const Parts *parts, bool a
     return true;
 }
 
+/* The memory of an alternative with its fewest tasks on its fewest hosts. */
+static Amount least_mem_of(const Alternative *alternative, Amount own_mem) {
+    Amount mem = 0;
+    for (const Chunk *chunk = alternative->chunks; chunk < alternative->chunks + alternative->chunk_count;
+         chunk++) {
+        const int32_t hosts = chunk->span == SPAN_TILE ? (chunk->min_tasks - 1) / chunk->span_size + 1 : 1;
+        for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
+            const Amount amount = claim->amount == OWN_MEM ? own_mem : claim->amount;
+            if (claim->resource == RESOURCE_MEM && claim->rule == CLAIM_BY_GPUS)
+                return amount;
+            if (claim->resource == RESOURCE_MEM)
+                mem += amount * (claim->rule == CLAIM_PER_TASK   ? chunk->min_tasks
+                                 : claim->rule == CLAIM_PER_HOST ? hosts
+                                                                 : 1);
+        }
+    }
+    return mem;
+}
+
+static Amount least_mem(const World *world, JobId job) {
+    const Shape *shape = ref_shape(world, job);
+    Amount least = UNLIMITED;
+    for (uint32_t i = 0; i < shape->alternative_count; i++) {
+        const Amount mem = least_mem_of(&shape->alternatives[i], world->model->jobs[job].mem_mib);
+        least = MIN(least, mem);
+    }
+    return least;
+}
+
 static bool least_passes_a_limit(const World *world, JobId job) {
     const JobClass *class = model_class(world->model, job);
     for (uint32_t i = 0; i < class->quota_count; i++) {
@@ -91,7 +120,7 @@ static bool least_passes_a_limit(const World *world, JobId job) {
         Amount least[CAP_KINDS] = {
             [CAP_GPUS] = class->shape->least_gpus,
             [CAP_SLOTS] = class->shape->least_cpu,
-            [CAP_MEM] = world->model->jobs[job].mem_mib,
+            [CAP_MEM] = least_mem(world, job),
             [CAP_JOBS] = 1,
         };
         if (!quota->hosts && !quota->per_host && !quota_allows(world, quota, NO_ID, least, false))

@@ -4,7 +4,8 @@
 typedef VEC(Spell *) Victims;
 
 /* Chooses victims until the job fits, then spares those that it does not need. */
-static bool choose_victims(World *world, JobId job, const Pledges *pledges, Victims *victims) {
+static bool choose_victims(World *world, JobId job, Victims *victims) {
+    const Pledges *pledges = &(Pledges){.promised = NO_ID};
     const Queue *queue = ref_queue(world, job);
     Parts parts;
     bool fits = false;
@@ -29,10 +30,11 @@ static bool preempt(World *world, JobId job, const Pledges *pledges) {
     Victims victims = {0};
     Parts parts;
     const bool fits =
-        choose_victims(world, job, pledges, &victims) && ref_place_now(world, job, pledges, true, &parts);
+        choose_victims(world, job, &victims) && ref_place_now(world, job, pledges, true, &parts);
     VEC_EACH (victim, &victims) {
-        if ((*victim)->victim)
+        if (fits && (*victim)->victim)
             ref_stop(world, *victim, JOB_PENDING);
+        (*victim)->victim = false;
     }
     if (fits)
         ref_start(world, job, &parts);
@@ -46,8 +48,12 @@ static void begin_gathering(World *world, JobId job) {
         if (model_class(world->model, gathering->job)->queue == queue)
             return;
     }
+    /* If no time is known, it picks the hosts on which it would fit once all that is running has ended. */
     Plan plan;
-    if (world->reserve_ended[queue] != world->now && ref_plan(world, job, &(Plans){0}, &plan)) {
+    const Board idle = ref_board_idle(world);
+    if (world->reserve_ended[queue] != world->now &&
+        (ref_plan(world, job, &(Plans){0}, &plan) ||
+         ref_place(&(Attempt){.world = world, .job = job, .board = &idle, .at = NEVER}, &plan.parts))) {
         plan.to = world->now + ref_queue(world, job)->reserve;
         *vec_add(&world->gatherings) = plan;
     }
@@ -84,10 +90,10 @@ static bool try_jobs(World *world, uint32_t partition, Pledges *pledges) {
             ref_start(world, job, &parts);
             continue;
         }
-        if (preempt(world, job, pledges))
-            return true;
         if (class->quota_count && ref_place_now(world, job, pledges, false, &parts))
             continue;
+        if (preempt(world, job, pledges))
+            return true;
         if (!block(world, job, pledges, !queue_blocked[class->queue]))
             break;
         queue_blocked[class->queue] = true;
@@ -106,7 +112,8 @@ void ref_pass(World *world, uint32_t partition) {
 Cause ref_idle_cause(World *world, uint32_t partition) {
     g_autofree bool *no_demand = g_new0(bool, world->model->job_count);
     EACH_JOB(job, world) {
-        no_demand[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus || world->now < model_extra(world->model, job)->begin;
+        no_demand[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus ||
+                         world->now < model_extra(world->model, job)->begin;
     }
     const JobId job = ref_first_pending(world, partition, no_demand);
     if (job == NO_ID)

@@ -11,6 +11,7 @@ typedef struct {
     const Alternative *alternative;
     const Chunk *chunk; /* the one being placed */
     int32_t placed;     /* of its tasks */
+    bool first;         /* the next host would be its first */
     Parts parts;
     Board board; /* with `parts` on it */
 } Draft;
@@ -80,7 +81,7 @@ static bool may_use(const Draft *draft, HostId host) {
 static bool has_room(Draft *draft, HostId host, int32_t tasks) {
     const Attempt *attempt = draft->attempt;
     Part *part = &draft->parts.items[draft->parts.count];
-    *part = (Part){.chunk = draft->chunk, .host = host, .tasks = tasks, .first = !draft->placed};
+    *part = (Part){.chunk = draft->chunk, .host = host, .tasks = tasks, .first = draft->first};
     part->cpu = claimed(draft, part, RESOURCE_CPU);
     part->mem = claimed(draft, part, RESOURCE_MEM);
     if (!may_use(draft, host))
@@ -114,6 +115,7 @@ static bool take(Draft *draft, HostId host, int32_t tasks) {
     }
     ref_board_put(attempt->world, &draft->board, attempt->job, part);
     draft->placed += tasks;
+    draft->first = false;
     return true;
 }
 
@@ -170,32 +172,45 @@ static bool take_one_host(Draft *draft, int32_t least, int32_t most) {
     return false;
 }
 
-static void fill_hosts(Draft *draft, int32_t step) {
-    const int32_t wanted = draft->chunk->max_tasks;
-    const Ranking ranking = rank_hosts(draft, wanted, step);
-    for (uint32_t i = 0; i < ranking.count; i++)
-        take(draft, ranking.items[i].host,
-             can_hold(draft, ranking.items[i].host, wanted - draft->placed, step));
+static bool claims_per_job(const Chunk *chunk) {
+    bool any = chunk->gpu.use != USE_IDLE && chunk->gpu.rule == CLAIM_PER_JOB;
+    for (uint32_t i = 0; i < chunk->claim_count; i++)
+        any |= chunk->claims[i].rule == CLAIM_PER_JOB;
+    return any;
+}
+
+/* Each host in turn takes as many as it can hold, up to `most`. */
+static void fill_hosts(Draft *draft, int32_t wanted, int32_t step, int32_t most) {
+    const Ranking ranking = rank_hosts(draft, most, step);
+    for (uint32_t i = 0; i < ranking.count; i++) {
+        const HostId host = ranking.items[i].host;
+        const bool first = draft->first;
+        /* Less is asked of the hosts after the first, so the order is gone through again. */
+        if (take(draft, host, can_hold(draft, host, MIN(most, wanted - draft->placed), step)) && first &&
+            claims_per_job(draft->chunk)) {
+            fill_hosts(draft, wanted, step, most);
+            return;
+        }
+    }
 }
 
 static void tile_hosts(Draft *draft) {
-    const Chunk *chunk = draft->chunk;
-    const Ranking ranking = rank_hosts(draft, chunk->span_size, chunk->span_size);
-    for (uint32_t i = 0; i < ranking.count && draft->placed + chunk->span_size <= chunk->max_tasks; i++)
-        take(draft, ranking.items[i].host, chunk->span_size);
-    take_one_host(draft, chunk->min_tasks - draft->placed,
-                  MIN(chunk->max_tasks - draft->placed, chunk->span_size - 1));
+    const int32_t least = draft->chunk->min_tasks, most = draft->chunk->max_tasks,
+                  tile = draft->chunk->span_size;
+    fill_hosts(draft, most / tile * tile, tile, tile);
+    take_one_host(draft, least - draft->placed, MIN(most - draft->placed, tile - 1));
 }
 
 static void stripe_hosts(Draft *draft) {
     const Chunk *chunk = draft->chunk;
     const int32_t most = chunk->span_size ? MIN(chunk->span_size, chunk->max_tasks) : chunk->max_tasks;
+    const Draft undealt = *draft;
+    draft->first = false;
     const Ranking ranking = rank_hosts(draft, most, 1);
     int32_t room[REF_HOSTS] = {0};
     for (uint32_t i = 0; i < ranking.count; i++)
         room[i] = can_hold(draft, ranking.items[i].host, most, 1);
     /* If a host cannot take what it was dealt, the tasks are dealt again without it. */
-    const Draft undealt = *draft;
     for (bool refused = true; refused;) {
         int32_t dealt[REF_HOSTS] = {0}, left = chunk->max_tasks;
         for (int32_t round = 0; round < most; round++)
@@ -217,10 +232,11 @@ static void stripe_hosts(Draft *draft) {
 static bool place_chunk(Draft *draft, const Chunk *chunk) {
     draft->chunk = chunk;
     draft->placed = 0;
+    draft->first = true;
     switch (chunk->span) {
     case SPAN_ANY:
         if (!take_one_host(draft, chunk->max_tasks, chunk->max_tasks))
-            fill_hosts(draft, 1);
+            fill_hosts(draft, chunk->max_tasks, 1, chunk->max_tasks);
         break;
     case SPAN_ONE:
         take_one_host(draft, chunk->min_tasks, chunk->max_tasks);
@@ -229,7 +245,7 @@ static bool place_chunk(Draft *draft, const Chunk *chunk) {
         tile_hosts(draft);
         break;
     case SPAN_BLOCK:
-        fill_hosts(draft, chunk->span_size);
+        fill_hosts(draft, chunk->max_tasks, chunk->span_size, chunk->max_tasks);
         break;
     case SPAN_STRIPE:
         stripe_hosts(draft);
@@ -238,35 +254,45 @@ static bool place_chunk(Draft *draft, const Chunk *chunk) {
     return draft->placed >= chunk->min_tasks;
 }
 
+static bool place_alternative(const Attempt *attempt, const Alternative *alternative, Parts *parts) {
+    Draft draft = {.attempt = attempt, .alternative = alternative, .board = *attempt->board};
+    for (uint32_t i = 0; i < alternative->chunk_count; i++)
+        if (!place_chunk(&draft, &alternative->chunks[i]))
+            return false;
+    *parts = draft.parts;
+    return true;
+}
+
 bool ref_place(const Attempt *attempt, Parts *parts) {
     const Shape *shape = ref_shape(attempt->world, attempt->job);
     const Alternative *best = NULL;
     Rank best_rank = {0};
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
         const Alternative *alternative = &shape->alternatives[i];
-        Draft draft = {.attempt = attempt, .alternative = alternative, .board = *attempt->board};
-        bool fits = true;
-        for (uint32_t chunk = 0; fits && chunk < alternative->chunk_count; chunk++)
-            fits = place_chunk(&draft, &alternative->chunks[chunk]);
-        if (!fits)
+        Parts placed;
+        if (!place_alternative(attempt, alternative, &placed))
             continue;
-        const Rank rank = rank_part(attempt->world, attempt->board, &draft.parts.items[0]);
+        const Rank rank = rank_part(attempt->world, attempt->board, &placed.items[0]);
         if (!best || alternative->rank < best->rank ||
             (alternative->rank == best->rank && compare_ranks(&rank, &best_rank) < 0)) {
             best = alternative;
             best_rank = rank;
-            *parts = draft.parts;
+            *parts = placed;
         }
     }
     return best;
 }
 
 bool ref_could_use(World *world, JobId job, HostId host) {
-    const Attempt attempt = {.world = world, .job = job, .at = NEVER, .every_host = true};
+    const Board idle = ref_board_idle(world);
+    const Attempt attempt = {.world = world, .job = job, .board = &idle, .at = NEVER, .every_host = true};
     const Shape *shape = ref_shape(world, job);
-    Draft draft = {.attempt = &attempt, .board = ref_board_idle(world)};
+    Draft draft = {.attempt = &attempt, .board = idle};
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
         draft.alternative = &shape->alternatives[i];
+        Parts parts;
+        if (!place_alternative(&attempt, draft.alternative, &parts))
+            continue;
         for (uint32_t j = 0; j < draft.alternative->chunk_count; j++) {
             const Chunk *chunk = draft.chunk = &draft.alternative->chunks[j];
             const int32_t least = chunk->span == SPAN_ONE    ? chunk->min_tasks
