@@ -67,11 +67,19 @@ static bool is_ascii(Slice text) {
     return !(bits & UINT64_C(0x8080808080808080));
 }
 
+/* Text that was pasted from a web page has no-break spaces where blanks were meant. Free it with g_free. */
+static char *text_mend(Slice text) {
+    g_autofree char *valid = g_utf8_make_valid(text.text, (gssize)text.length);
+    GString *mended = g_string_new(valid);
+    g_string_replace(mended, "\u00a0", " ", 0);
+    return g_string_free(mended, false);
+}
+
 NameId field_intern(Names *names, Slice text) {
     if (is_ascii(text))
         return names_intern(names, text.text, text.length);
-    g_autofree char *valid = g_utf8_make_valid(text.text, (gssize)text.length);
-    return names_intern_text(names, valid);
+    g_autofree char *mended = text_mend(text);
+    return names_intern_text(names, mended);
 }
 
 /* Slurm's words, which the public traces use too. Any other outcome is a job that simply ran. */
@@ -198,8 +206,8 @@ bool record_parse_map(Record *record, const Node *map, Names *names, GError **er
 static uint32_t store_id(Workload *workload, Slice id) {
     if (is_ascii(id))
         return workload_add_id(workload, id.text, id.length);
-    g_autofree char *valid = g_utf8_make_valid(id.text, (gssize)id.length);
-    return workload_add_id(workload, valid, strlen(valid));
+    g_autofree char *mended = text_mend(id);
+    return workload_add_id(workload, mended, strlen(mended));
 }
 
 void record_to_job(const Record *record, Workload *workload) {

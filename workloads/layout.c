@@ -3,6 +3,8 @@
 
 #include "core/base/suggest.h"
 
+#include <string.h>
+
 bool table_has_columns(const Csv *csv, const char *const *names) {
     for (; *names; names++)
         if (csv_column(csv, *names) < 0)
@@ -79,6 +81,14 @@ bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns
     return check_needed(layout, columns, error);
 }
 
+/* A column of numbers with a gap in it comes out of pandas as 4.0, even if they are ids. */
+static Slice without_point_zero(Slice cell) {
+    if (cell.length > 2 && cell.text[cell.length - 2] == '.' && cell.text[cell.length - 1] == '0' &&
+        strspn(cell.text, "0123456789") == cell.length - 2)
+        cell.text[cell.length -= 2] = '\0';
+    return cell;
+}
+
 bool layout_parse(const Layout *layout, const Slice *cells, Record *record, GError **error) {
     const Intake *intake = layout->intake;
     const Notation *notation = csv_notation(layout->csv);
@@ -90,10 +100,35 @@ bool layout_parse(const Layout *layout, const Slice *cells, Record *record, GErr
         Slice cell = cells[layout->places[field]];
         if (*cell.text == '\'')
             cell = csv_unescape(cell);
+        else if (field <= FIELD_QUEUE && field != FIELD_NAME)
+            cell = without_point_zero(cell);
         if (!record_parse(record, field, cell, notation, intake->workload->names, error))
             return false;
     }
     return true;
+}
+
+/* What a spreadsheet leaves that reads as jobs all the same: dates as its day numbers, and a row of sums. */
+static void warn_of_spreadsheet(const Layout *layout) {
+    static const Time year_2010 = 40179 * SECOND, year_2050 = 54789 * SECOND;
+    Workload *workload = layout->intake->workload;
+    const Job *first = workload->jobs.items + layout->intake->file_first_job,
+              *end = workload->jobs.items + workload->jobs.count;
+    const char *file = csv_where(layout->csv).file;
+    bool day_numbers = true, fractions = false;
+    for (const Job *job = first; job < end && day_numbers; job++) {
+        day_numbers = job->submit >= year_2010 && job->submit < year_2050;
+        fractions |= job->submit % SECOND != 0;
+    }
+    if (day_numbers && fractions)
+        warnings_add(&workload->warnings,
+                     "%s: submit times were read as seconds, but look like a spreadsheet's day numbers; "
+                     "if they are, format the cells as dates and save the file again",
+                     file);
+    if (csv_names_match(workload_job_id(workload, end - 1), "total"))
+        warnings_add(&workload->warnings,
+                     "%s: the last row, '%s', was read as a job; if it holds sums, delete it", file,
+                     workload_job_id(workload, end - 1));
 }
 
 bool layout_read(const Layout *layout, RowHook *hook, const void *data, GError **error) {
@@ -106,5 +141,7 @@ bool layout_read(const Layout *layout, RowHook *hook, const void *data, GError *
         if (!(layout->history ? intake_add_recorded : intake_add)(layout->intake, &record, where, error))
             return false;
     }
+    if (layout->intake->workload->jobs.count > layout->intake->file_first_job)
+        warn_of_spreadsheet(layout);
     return !*error;
 }

@@ -203,7 +203,11 @@ static bool read_record(const SacctReader *reader, Slice *cells, Record *record,
     if (!layout_parse(layout, cells, record, error))
         return false;
     /* Times that are numbers come from SLURM_TIME_FORMAT=%s. */
+    if (record->given & INSTANT_FIELDS & ~record->dates && record_get(record, FIELD_SUBMIT) < YEAR)
+        return fail(error, STATUS_BAD_INPUT, "its times are neither dates nor seconds since 1970");
     record->dates = INSTANT_FIELDS;
+    if (record_get(record, FIELD_DURATION) % SECOND != 0)
+        return fail(error, STATUS_BAD_INPUT, "its elapsed time is not whole seconds");
     if (!layout_has(layout, FIELD_OUTCOME) && layout_has(layout, FIELD_END) && !record_has(record, FIELD_END))
         record_set(record, FIELD_OUTCOME, JOB_CENSORED);
     return read_limit(reader, cells, record, error) && read_request(reader, cells, record, error);
