@@ -84,6 +84,8 @@ NameId field_intern(Names *names, Slice text) {
 
 /* Slurm's words, which the public traces use too. Any other outcome is a job that simply ran. */
 static int64_t outcome_flag(const char *text) {
+    if (!strchr("TtRrSs", *text))
+        return 0;
     if (g_ascii_strcasecmp(text, "timeout") == 0)
         return JOB_TIMED_OUT;
     return g_ascii_strcasecmp(text, "running") == 0 || g_ascii_strcasecmp(text, "suspended") == 0
@@ -91,7 +93,7 @@ static int64_t outcome_flag(const char *text) {
                : 0;
 }
 
-static bool parse_value(Field field, const char *text, int64_t *value) {
+static inline bool parse_value(Field field, const char *text, int64_t *value) {
     const FieldInfo *info = &job_fields[field];
     double exact;
     bool parsed = true;
@@ -138,11 +140,13 @@ static bool parse_percent(char *text, int64_t *milli) {
 }
 
 /* All that is not a plain number. */
-static bool record_parse_slowly(Record *record, Field field, char *text, const Notation *notation,
-                                GError **error) {
+G_GNUC_NO_INLINE static bool record_parse_slowly(Record *record, Field field, char *text,
+                                                 const Notation *notation, GError **error) {
     const FieldInfo *info = &job_fields[field];
     GError *cause = NULL;
     int64_t value;
+    if (!g_ascii_isdigit(*text) && says_missing(field, text))
+        return true;
     if (info->kind == KIND_INSTANT && notation_date(notation, text, &value, &cause)) {
         record->dates |= FIELD_BIT(field);
         record_set(record, field, value);
@@ -152,24 +156,26 @@ static bool record_parse_slowly(Record *record, Field field, char *text, const N
         g_propagate_prefixed_error(error, cause, "%s: ", info->name);
         return false;
     }
-    if (parse_value(field, text, &value) || (field == FIELD_GPU_UTIL && parse_percent(text, &value)))
-        record_set(record, field, value);
-    else if (!says_missing(field, text))
+    if (!parse_value(field, text, &value) && !(field == FIELD_GPU_UTIL && parse_percent(text, &value)))
         return fail(error, STATUS_BAD_INPUT, "%s is '%.60s', which is %snot %s", info->name, text,
                     *text == '-' && info->least == 0 ? "negative, and " : "", info->wanted);
+    record_set(record, field, value);
     return true;
 }
 
 bool record_parse(Record *record, Field field, Slice text, const Notation *notation, Names *names,
                   GError **error) {
+    const FieldKind kind = job_fields[field].kind;
     int64_t value = 0;
     if (text.length == 0)
         return true;
+    /* Failing to read a date as a duration first would double the cost of a log. */
+    const bool like_date = kind == KIND_INSTANT && text.length >= strlen("2026-03-04") && text.text[7] == '-';
     if (field == FIELD_ID)
         record->id = text;
-    else if (job_fields[field].kind == KIND_TEXT)
+    else if (kind == KIND_TEXT)
         value = field_intern(names, text);
-    else if (!notation_is_plain(notation) || !parse_value(field, text.text, &value))
+    else if (like_date || !notation_is_plain(notation) || !parse_value(field, text.text, &value))
         return record_parse_slowly(record, field, text.text, notation, error);
     record_set(record, field, value);
     return true;

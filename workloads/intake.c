@@ -51,9 +51,7 @@ static bool read_defaults(Intake *intake, const Node *map, GError **error) {
 }
 
 bool intake_init(Intake *intake, const Node *section, bool every_row, GError **error) {
-    *intake = (Intake){
-        .workload = workload_new(), .every_row = every_row, .seen = names_new(), .key = g_string_new(NULL)};
-    *vec_add(&intake->seen_values) = 0;
+    *intake = (Intake){.workload = workload_new(), .every_row = every_row, .repeats = repeats_new()};
     return read_ignore(intake, node_given(section, "ignore"), error) &&
            read_columns(intake, node_given(section, "columns"), error) &&
            read_defaults(intake, node_given(section, "defaults"), error);
@@ -61,11 +59,8 @@ bool intake_init(Intake *intake, const Node *section, bool every_row, GError **e
 
 void intake_clear(Intake *intake) {
     workload_free(intake->workload);
-    names_free(intake->seen);
+    repeats_free(intake->repeats);
     g_free(intake->open_ended.items);
-    g_free(intake->seen_values.items);
-    if (intake->key)
-        g_string_free(intake->key, true);
 }
 
 void intake_begin_file(Intake *intake, bool is_log) {
@@ -143,36 +138,27 @@ static bool check_record(Intake *intake, const Record *record, Where where, GErr
     return true;
 }
 
-/* The value that is kept for the key; 0 at first. It is good until the next call. */
-static uint32_t *seen_value(Intake *intake) {
-    const NameId id = names_intern(intake->seen, intake->key->str, intake->key->len);
-    if (id == intake->seen_values.count)
-        *vec_add(&intake->seen_values) = 0;
-    return &intake->seen_values.items[id];
-}
-
-/* The job that an earlier record made of this same run, or NULL. A log may have caught the run unfinished, so
- * its duration is no part of the likeness there. Within one file that is no log, equal rows are two jobs. */
-static Job *earlier_job(Intake *intake, const Record *record, Time start) {
-    const int64_t run[] = {record_get(record, FIELD_SUBMIT), start, record_get(record, FIELD_USER),
-                           intake->is_log ? 0 : record_get(record, FIELD_DURATION)};
-    g_string_append_len(g_string_truncate(intake->key, 0), record->id.text, (gssize)record->id.length);
-    g_string_append_len(g_string_append_c(intake->key, '\0'), (const char *)run, sizeof run);
-    uint32_t *number = seen_value(intake);
-    if (*number > 0 && (intake->is_log || *number <= intake->file_first_job))
-        return &intake->workload->jobs.items[*number - 1];
-    *number = intake->workload->jobs.count + 1;
-    return NULL;
-}
-
-/* A later run of a requeued job gets an id of its own: 17, 17#2, 17#3. */
-static void number_run(Intake *intake, Record *record) {
-    g_string_append_len(g_string_truncate(intake->key, 0), record->id.text, (gssize)record->id.length);
-    const uint32_t run = ++*seen_value(intake);
-    if (run > 1) {
-        g_string_append_printf(intake->key, "#%u", run);
-        record->id = (Slice){intake->key->str, intake->key->len};
+/* Whether an earlier record has made a job of this same run. A log may have caught the run unfinished: then
+ * the later record completes it. Within one file that is no log, equal rows are two jobs. */
+static bool merge_repeat(Intake *intake, Record *record, Time start) {
+    const Time duration = record_get(record, FIELD_DURATION);
+    const RunKey key = {record_get(record, FIELD_SUBMIT), start, record_get(record, FIELD_USER),
+                        intake->is_log ? 0 : duration};
+    const uint32_t next = intake->workload->jobs.count;
+    Slice own_id = record->id;
+    const uint32_t first = repeats_note(intake->repeats, &own_id, &key, next);
+    if (intake->is_log)
+        record->id = own_id;
+    if (first == next || (!intake->is_log && first >= intake->file_first_job))
+        return false;
+    Job *earlier = &intake->workload->jobs.items[first];
+    const uint8_t flags = (uint8_t)record_get(record, FIELD_OUTCOME);
+    if (earlier->flags & JOB_CENSORED && (!(flags & JOB_CENSORED) || duration > earlier->duration)) {
+        earlier->duration = duration;
+        earlier->limit = record_get(record, FIELD_LIMIT);
+        earlier->flags = flags;
     }
+    return true;
 }
 
 static bool duration_from_end(Record *record, Where where, GError **error) {
@@ -194,15 +180,7 @@ bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
         return false;
 
     const bool may_repeat = record_has(record, FIELD_ID) && (intake->is_log || intake->several_files);
-    Job *earlier = may_repeat ? earlier_job(intake, record, start) : NULL;
-    if (earlier) {
-        const uint8_t flags = (uint8_t)record_get(record, FIELD_OUTCOME);
-        const Time duration = record_get(record, FIELD_DURATION);
-        if (earlier->flags & JOB_CENSORED && (!(flags & JOB_CENSORED) || duration > earlier->duration)) {
-            earlier->duration = duration;
-            earlier->limit = record_get(record, FIELD_LIMIT);
-            earlier->flags = flags;
-        }
+    if (may_repeat && merge_repeat(intake, record, start)) {
         intake_skip(intake, "repeats an earlier record");
         return true;
     }
@@ -211,8 +189,6 @@ bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
     if (!record_has(record, FIELD_ID)) {
         row = format_milli(intake->rows * MILLI);
         record->id = (Slice){row.text, strlen(row.text)};
-    } else if (intake->is_log) {
-        number_run(intake, record);
     }
     record_to_job(record, intake->workload);
     return true;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "workloads/field.h"
+#include "workloads/repeats.h"
 
 /* A job that was still running at export, in a file that does not say for how long. */
 typedef struct {
@@ -25,9 +26,7 @@ typedef struct {
     uint32_t file_first_job;
     Time file_latest; /* the last instant that the file speaks of */
     VEC(OpenEnded) open_ended;
-    Names *seen;        /* ids, and runs of jobs */
-    IdList seen_values; /* for an id, how many runs it has had; for a run, its job */
-    GString *key;
+    Repeats *repeats;
 } Intake;
 
 /* node_get, with YAML's null counted as absent. */

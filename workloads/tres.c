@@ -65,7 +65,7 @@ bool gres_parse(char *text, Tres *tres) {
     /* Some versions print a resource's number in place of its name. */
     static const char *const gpu_names[] = {"gpu", "7696487", NULL};
     tres_clear(tres);
-    for (char *item; (item = strsep(&text, ","));) {
+    for (char *item; text && *text && (item = strsep(&text, ","));) {
         item[strcspn(item, "(")] = '\0';
         const char *name = strsep(&item, ":=");
         while (item && (g_str_equal(name, "PER_NODE") || g_str_equal(name, "gres")))

@@ -15,7 +15,7 @@ static bool is_digit(char c) {
 }
 
 /* Unsigned digits with an optional fraction, in thousandths. Gives the rest of the text, or NULL. */
-static const char *scan_milli(const char *text, int64_t *value) {
+static inline const char *scan_milli(const char *text, int64_t *value) {
     const char *at = text;
     uint64_t milli = 0;
     for (; is_digit(*at); at++)
@@ -73,7 +73,7 @@ bool parse_milli(const char *text, int64_t *value) {
         return true;
     }
     double number;
-    if (!parse_number(text, &number) || fabs(number) >= 1e15)
+    if ((rest && *rest != 'e' && *rest != 'E') || !parse_number(text, &number) || fabs(number) >= 1e15)
         return false;
     *value = llround(number * MILLI);
     return true;
@@ -82,11 +82,15 @@ bool parse_milli(const char *text, int64_t *value) {
 /* An unsigned decimal number that a unit may follow. Gives the rest of the text, or NULL. */
 static const char *scan_quantity(const char *text, double *value) {
     int64_t milli;
-    if (!scan_milli(text, &milli) || g_ascii_strncasecmp(text, "0x", 2) == 0)
+    const char *rest = scan_milli(text, &milli);
+    if (!rest)
         return NULL;
-    char *rest;
-    *value = g_ascii_strtod(text, &rest);
-    return rest + (*rest == ' ');
+    /* strtod is slow, and is needed only for an exponent or a fourth decimal. */
+    const char *point = memchr(text, '.', (size_t)(rest - text));
+    char *end = (char *)rest;
+    *value = *rest == 'e' || *rest == 'E' || (point && rest - point > 4) ? g_ascii_strtod(text, &end)
+                                                                         : (double)milli / MILLI;
+    return end + (*end == ' ');
 }
 
 /* "[D-]HH:MM:SS", to the end of the text. */
@@ -119,7 +123,7 @@ static const char *scan_time_unit(const char *text, Time *unit) {
     while (g_ascii_isalpha(text[length]))
         length++;
     const size_t singular = length - (length > 2 && g_ascii_tolower(text[length - 1]) == 's');
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++)
+    for (size_t i = 0; length > 0 && i < G_N_ELEMENTS(units); i++)
         if (g_ascii_strncasecmp(text, units[i].name, singular) == 0 && !units[i].name[singular]) {
             *unit = units[i].span;
             return text + length;

@@ -153,11 +153,25 @@ static bool written_day(const Written *date, DateOrder order, int64_t *days) {
            day_number(c, a.value, b.value, days);
 }
 
+/* Takes "YYYY-MM-DD" and the hour after it in one step, since logs have millions of them. Other text is left
+ * as it is. */
+static const char *scan_iso_start(const char *text, Written *date) {
+    Number parts[3];
+    const char *at = scan_number(text, &parts[0]);
+    if (parts[0].digits != 4 || *at != '-' || *(at = scan_number(at + 1, &parts[1])) != '-')
+        return text;
+    at = scan_number(at + 1, &parts[2]);
+    if ((*at != 'T' && *at != ' ') || !g_ascii_isdigit(at[1]) || !g_ascii_isdigit(at[2]) || at[3] != ':')
+        return text;
+    *date = (Written){.numbers = {parts[0], parts[1], parts[2]}, .count = 3, .separator = '-'};
+    return scan_time(at + 1, date);
+}
+
 bool parse_date_in_order(const char *text, DateOrder order, Time *epoch) {
     Written date = {0};
     if (!g_ascii_isalnum(*text))
         return false;
-    while (text && *text)
+    for (text = scan_iso_start(text, &date); text && *text;)
         text = scan_part(text, &date);
     int64_t days;
     if (!text || !written_day(&date, order, &days))

@@ -57,18 +57,36 @@ static inline void add_cell(Csv *csv, char *from, char *to) {
     *vec_add(&csv->cells) = bare ? (Slice){from, (size_t)(to - from)} : slice_trim(from, to);
 }
 
-/* Most lines have no quotes, and splitting those where they lie is several times faster than libcsv. */
-static void split_bare(Csv *csv, Slice line) {
+/* Whether each pair of quotes holds a whole cell, and no quote. */
+static bool quotes_are_simple(const Csv *csv, Slice line) {
+    const char separator = *csv->separator, *end = line.text + line.length;
+    for (const char *at = line.text; (at = memchr(at, '"', (size_t)(end - at))); at++) {
+        if (at > line.text && at[-1] != separator)
+            return false;
+        at = memchr(at + 1, '"', (size_t)(end - at - 1));
+        if (!at || (at + 1 < end && at[1] != separator))
+            return false;
+    }
+    return true;
+}
+
+/* Nearly all lines have simple quotes or none, and splitting those where they lie is several times faster
+ * than libcsv. Without `quoted`, a quote is like any other character. */
+static void split_in_place(Csv *csv, Slice line, bool quoted) {
     const char first = csv->separator[0], second = csv->separator[1];
-    char *from = line.text, *end = line.text + line.length;
+    char *end = line.text + line.length;
+    *end = first;
     csv->cells.count = 0;
-    for (char *at = from; at < end; at++)
-        if (*at == first && (!second || at[1] == second)) {
-            add_cell(csv, from, at);
-            at += second != '\0';
-            from = at + 1;
+    for (char *from = line.text, *at; from <= end; from = at + 1 + (second != '\0')) {
+        if (quoted && *from == '"') {
+            at = (char *)rawmemchr(from + 1, '"') + 1;
+            add_cell(csv, from + 1, at - 1);
+            continue;
         }
-    add_cell(csv, from, end);
+        for (at = from; *at != first || (second && at < end && at[1] != second);)
+            at++;
+        add_cell(csv, from, at);
+    }
 }
 
 static void on_cell(void *text, size_t length, void *data) {
@@ -87,14 +105,6 @@ static void on_cell(void *text, size_t length, void *data) {
 static void on_row_end(int terminator, void *data) {
     (void)terminator;
     ((Csv *)data)->row_ended = true;
-}
-
-static int is_line_feed(unsigned char c) {
-    return c == '\n';
-}
-
-static int is_space(unsigned char c) {
-    return c == ' ';
 }
 
 static void quoted_begin(Csv *csv) {
@@ -122,7 +132,7 @@ static void split_copy(Csv *csv, const char *text, size_t length, GString *copy)
         quoted_begin(csv);
         quoted_feed(csv, line);
     } else {
-        split_bare(csv, line);
+        split_in_place(csv, line, false);
     }
 }
 
@@ -140,6 +150,14 @@ static bool split_quoted(Csv *csv, Slice line, GError **error) {
         }
         quoted_feed(csv, line);
     }
+    return true;
+}
+
+static bool split_row(Csv *csv, Slice line, bool quoted, GError **error) {
+    quoted = quoted && has_quotes(csv, line);
+    if (quoted && !quotes_are_simple(csv, line))
+        return split_quoted(csv, line, error);
+    split_in_place(csv, line, quoted);
     return true;
 }
 
@@ -213,9 +231,7 @@ static bool read_header(Csv *csv, const char *const *known, GError **error) {
                        "the lines do not all end in the same way");
     csv->where = source_where(csv->source);
     csv->header_quoted = has_quotes(csv, line);
-    if (!csv->header_quoted)
-        split_bare(csv, line);
-    else if (!split_quoted(csv, line, error))
+    if (!split_row(csv, line, true, error))
         return false;
     if (csv->cells.count > MAX_COLUMNS)
         return fail_at(error, csv->where, "the header is past the limit of %d columns", MAX_COLUMNS);
@@ -254,8 +270,6 @@ Csv *csv_open(Source *source, const char *const *known, GError **error) {
     csv->header = g_ptr_array_new_with_free_func(g_free);
     csv->unquoted = g_malloc(MAX_LINE_BYTES + 1);
     csv_init(&csv->parser, 0);
-    csv_set_term_func(&csv->parser, is_line_feed);
-    csv_set_space_func(&csv->parser, is_space);
     return read_header(csv, known, error) && learn_notation(csv, error) ? g_steal_pointer(&csv) : NULL;
 }
 
@@ -316,9 +330,7 @@ Slice *csv_ragged_row(Csv *csv, bool quoted, uint32_t *count, GError **error) {
             *count = 0;
             return csv->cells.items;
         }
-        if (!quoted || !has_quotes(csv, line))
-            split_bare(csv, line);
-        else if (!split_quoted(csv, line, error))
+        if (!split_row(csv, line, quoted, error))
             return NULL;
         if (!cells_are_empty(csv, 0) && !is_comment(csv) && !repeats_header(csv)) {
             *count = csv->cells.count;

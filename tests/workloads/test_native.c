@@ -1,0 +1,110 @@
+#include "tests/workloads/loading.h"
+
+Test(native, inline_jobs_have_every_field_and_survive_conversion) {
+    const char *csv =
+        "id,name,user,project,queue,app,submit,duration,limit,estimate,begin,priority,gpus,cpus,mem,hosts,"
+        "gpu_model,bsub,gpu_util,vm,start,ran_on,outcome\n"
+        "a,'=x,u,p,q,ap,60,0.5,3600,1800,120,-3,8,1.5,40960,2,A100|H100,,0.4,passthrough,180,V100,timeout\n"
+        "2,,,,,,0,0,,,,,,,,,,\"'-n 2 -R \"\"span[hosts=1]\"\"\",,,,,running\n";
+    assert_loads_as("jobs:\n"
+                    "- {id: a, name: =x, user: u, project: p, queue: q, app: ap, submit: 1m, duration: 0.5, "
+                    "limit: 1h, estimate: 30m,\n"
+                    "   begin: 2m, priority: -3, gpus: 8, cpus: 1.5, mem: 40G, hosts: 2, gpu_model: "
+                    "A100|H100, gpu_util: 40%,\n"
+                    "   vm: passthrough, start: 3m, ran_on: V100, outcome: timeout}\n"
+                    "- {submit: 0, duration: 0, bsub: '-n 2 -R \"span[hosts=1]\"', outcome: running}\n",
+                    csv);
+    assert_loads_as(trace(csv), csv);
+}
+
+Test(native, dates_count_from_the_first_submission_in_any_row) {
+    g_autoptr(Workload) workload = load(trace(
+        "submit,duration,start\n1970-01-02T01:00:00,5,1970-01-02T01:00:07\n1970-01-02T02:00:00+02:00,5,\n"));
+    cr_assert(workload->dated && workload->origin == DAY);
+    cr_assert_eq(workload->jobs.items[0].submit, HOUR);
+    cr_assert_eq(workload->jobs.items[0].start, HOUR + 7 * SECOND);
+    cr_assert_eq(workload->jobs.items[1].submit, 0);
+    cr_assert_eq(workload->jobs.items[1].start, NEVER);
+}
+
+Test(native, a_file_as_people_save_it_has_the_clean_file_s_digest) {
+    g_autoptr(Workload) clean = load(
+        trace("id,submit,duration,gpus\n7,2026-04-03T09:00:00,1234.5,4\n8,2026-04-13T09:00:00,60,0.25\n"));
+    g_autoptr(Workload) saved = load(trace("\xef\xbb\xbfJobs;;;\r\n\r\nJob ID; Submit Time ;DURATION;Num "
+                                           "GPUs\r\n7.0;03/04/2026 09:00;1.234,5;4,0\r\n;;;\r\n"
+                                           "8;13/04/2026 09:00;1m;0,25\r\n"));
+    g_autoptr(Workload) other = load(
+        trace("id,submit,duration,gpus\n7,2026-04-03T09:00:00,1234.5,4\n8,2026-04-13T09:00:00,60,0.5\n"));
+    g_autofree char *a = workload_digest(clean), *b = workload_digest(saved), *c = workload_digest(other);
+    cr_assert_str_eq(a, b);
+    cr_assert_str_neq(a, c);
+}
+
+Test(native, the_clue_to_a_date_may_be_far_down) {
+    g_autoptr(GString) text = g_string_new("submit,duration\n");
+    for (int i = 0; i < 30000; i++)
+        g_string_append(text, "02/01/1970,1\n");
+    assert_load_fails(trace(text->str), "t:2: submit: the date '02/01/1970' is ambiguous");
+    assert_load_fails(trace(text->str), "YYYY-MM-DD");
+    g_autoptr(Workload) workload = load(trace(g_string_append(text, "02/13/1970,1\n")->str));
+    cr_assert_eq(workload->origin, 31 * DAY);
+}
+
+Test(native, columns_defaults_and_ignore) {
+    assert_loads_as(trace_with("At,Len,Cards,gpu_model,limit,mem\n1,2,4,A100,,junk\n3,4,,,9,\n",
+                               "columns: {submit: at, duration: Len, gpus: Cards}, defaults: {limit: 1m, "
+                               "gpus: 1}, ignore: [gpu_model, mem]"),
+                    "id,submit,duration,limit,gpus\n1,1,2,60,4\n2,3,4,9,1\n");
+    assert_loads_as(
+        "{jobs: [{duration: 1, bsub: -n 2}, {duration: 1, cpus: 2}], defaults: {submit: 0, gpus: 1}}",
+        "id,submit,duration,gpus,cpus,bsub\n1,0,1,,,'-n 2\n2,0,1,1,2,\n");
+    assert_load_fails(trace_with("submit,duration,cards\n0,1,1\n", "columns: {gpus: card}"),
+                      "did you mean 'cards'");
+    assert_load_fails(trace_with("submit,duration\n0,1\n", "ignore: [gpu_modle]"),
+                      "s.yaml: unknown job field 'gpu_modle'; did you mean 'gpu_model'");
+}
+
+Test(native, start_and_end_stand_in_for_duration) {
+    assert_loads_as(trace("submit,start,end\n0,5,20\n1,,\n"),
+                    "id,submit,duration,start\n1,0,15,5\n1 never started\n");
+}
+
+Test(native, files_that_overlap_give_each_job_once) {
+    g_autofree char *section =
+        g_strdup_printf("trace: ['%s', '%s']", scratch_file("a", "id,submit,duration\nx,0,1\ny,1,1\n"),
+                        scratch_file("b", "id,submit,duration\ny,1,1\nx,9,1\n"));
+    assert_loads_as(section, "id,submit,duration\nx,0,1\ny,1,1\nx,9,1\n1 repeats an earlier record\n");
+}
+
+Test(native, bad_cells_are_refused_with_their_line) {
+    const char *const cases[][2] = {
+        {"submit,duration\n0,1\n-5,1\n", "t:3: submit is '-5', which is negative"},
+        {"submit,duration\n0,inf\n", "t:2: duration is 'inf'"},
+        {"submit,duration\n0,\n", "t:2: the job has no duration"},
+        {"submit,gpus\n0,1\n", "t:1: the header has no 'duration' column"},
+        {"submit,duration,gpus\n0,1,1.5\n", "t:2: gpus is '1.5'"},
+        {"submit,duration,gpus\n0,1,0.0001\n", "t:2: gpus is '0.0001'"},
+        {"submit,duration,gpu_util\n0,1,40\n", "t:2: gpu_util is '40'"},
+        {"submit,duration,gpus,bsub\n0,1,1,-n 2\n", "t:2: the job has both bsub and gpus"},
+        {"submit,duration\n0,1\n2026-03-04,1\n", "t:3: submit is a date, but other times are in seconds"},
+        {"submit,duration,start\n5,1,4\n", "t:2: start is before submit"},
+        {"submit,duration,Submit\n0,1,2\n", "t:1: the header has the column 'submit' twice"},
+        {"submit,duration\n", "t: the workload has no usable job"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
+        assert_load_fails(trace(cases[i][0]), cases[i][1]);
+    assert_load_fails("jobs:\n- {submit: 0, duration: 1}\n- {submit: 0, duration: 1, gpu: 1}",
+                      "s.yaml:3: unknown job field 'gpu'; did you mean 'gpus'");
+    assert_load_fails("jobs: [{submit: [0], duration: 1}]", "submit must be");
+}
+
+Test(native, what_may_be_misread_is_warned_of) {
+    assert_load_warns(trace("submit,duration,gpuz\n0,1,8\n"), "columns not used: 'gpuz'");
+    assert_load_warns(trace("submit,duration\n46097.375,1\n46098.5,1\n"), "a spreadsheet's day numbers");
+    assert_load_warns(trace("id,submit,duration\na,1,2\nTotal,1,2\n"), "the last row, 'Total'");
+}
+
+Test(native, text_that_is_not_utf8_is_mended) {
+    assert_loads_as(trace("id,user,submit,duration\n\xe9,J\xfcrg,0,1\n"),
+                    "id,user,submit,duration\n\ufffd,J\ufffdrg,0,1\n");
+}

@@ -1,0 +1,68 @@
+#include "tests/workloads/loading.h"
+
+#define T0 "2026-03-16T09:00:00"
+#define T1 "2026-03-16T09:10:00"
+#define T2 "2026-03-16T09:30:00"
+
+Test(sacct, steps_arrays_and_typed_gpus) {
+    assert_loads_as(
+        trace("State|JobID|Submit|Eligible|Start|ElapsedRaw|TimelimitRaw|NodeList|ReqTRES|AllocTRES\n"
+              "TIMEOUT|7_1|" T0 "|" T1 "|" T1
+              "|65|1|n1|gres/gpu=1|cpu=4,gres/gpu:a100=1,gres/gpu=1,gres/gpumem=9,mem=62.50G,node=1\n"
+              "FAILED|7_1.batch|" T1 "|" T1 "|" T1 "|65||n1||cpu=4,gres/gpu=1,node=1\n"
+              "RUNNING|8|" T0 "|" T0 "|" T2
+              "|9|UNLIMITED|n[1-2]|gres/gpu:h100=4|cpu=2,gres/gpu:h100=4,node=2\n"
+              "PENDING|7_[2-9]|" T0 "|Unknown|Unknown|0|Partition_Limit|None assigned|cpu=4|\n"
+              "CANCELLED by 5|9|" T0 "|" T0 "|" T1 "|0|5|None assigned|cpu=4|\n"),
+        "id,submit,duration,limit,begin,gpus,cpus,mem,hosts,gpu_model,start,ran_on,outcome\n"
+        "7_1," T0 ",65,60," T1 ",1,4,64000,1,," T1 ",a100,timeout\n"
+        "8," T0 ",9,,,4,2,,2,h100," T2 ",h100,running\n2 never started\n");
+}
+
+Test(sacct, older_columns) {
+    assert_loads_as(trace("JobID|Submit|Start|End|Timelimit|NNodes|NCPUS|ReqMem|ReqGRES|\n"
+                          "1|" T0 "|" T0 "|" T1 "|1-00:00:00|2|8|100Mn|gpu:v100:2|\n"
+                          "2|" T0 "|" T1 "|Unknown|30:00|0.00K|8|100Mc|gpu|\n"
+                          "3|" T0 "|" T1 "|" T2 "||1|1|0?||\n"),
+                    "id,submit,duration,limit,gpus,cpus,mem,hosts,gpu_model,start,outcome\n"
+                    "1," T0 ",600,86400,4,8,200,2,v100," T0 ",\n"
+                    "2," T0 ",1200,1800,1,8,800,,," T1 ",running\n"
+                    "3," T0 ",1200,,,1,,1,," T1 ",\n");
+}
+
+Test(sacct, each_run_is_a_job_and_a_later_export_completes_one) {
+    const char *header = "JobID|State|Submit|Start|Elapsed|AllocTRES\n";
+    g_autofree char *early = g_strconcat(
+        header, "1|REQUEUED|" T0 "|" T0 "|10:00|cpu=1\n1|RUNNING|" T1 "|" T2 "|00:00:05|cpu=1\n", NULL);
+    g_autofree char *late = g_strconcat(header, "1|COMPLETED|" T1 "|" T2 "|00:01:00|cpu=1\n", NULL);
+    const char *a = scratch_file("a", early), *b = scratch_file("b", late);
+    g_autofree char *section = g_strdup_printf("trace: ['%s', '%s', '%s']", a, b, a);
+    assert_loads_as(section, "id,submit,duration,cpus,start\n1," T0 ",600,1," T0 "\n1#2," T1 ",60,1," T2
+                             "\n3 repeats an earlier record\n");
+}
+
+Test(sacct, free_text_may_hold_bars_quotes_and_line_breaks) {
+    assert_loads_as(trace("JobID|JobName|Submit|SubmitLine|Start|ElapsedRaw|AllocTRES\n"
+                          "1|\"a|b|" T0 "|sbatch|" T0 "|1|cpu=1\n"
+                          "2|c|" T0 "|x | y|" T0 "|2|cpu=1\n"
+                          "3|d|" T0 "|x\n y\n z|" T0 "|3|cpu=1\n"),
+                    "id,name,submit,duration,cpus,start\n1,\"\"\"a|b\"," T0 ",1,1," T0 "\n2,c," T0 ",2,1," T0
+                    "\n3,d," T0 ",3,1," T0 "\n");
+}
+
+Test(sacct, damaged_rows_are_skipped_and_reported) {
+    const char *section = trace("JobID|Submit|Start|ElapsedRaw|AllocTRES\n1|" T0 "|" T0 "|1|cpu=1\n2|" T0
+                                "|2026-0\n3|" T0 "|" T0 "|1|gres/gpu=x\n"
+                                "4|" T0 "|" T0 "|7.200|cpu=1\n");
+    assert_loads_as(section, "id,submit,duration,cpus,start\n1," T0 ",1,1," T0 "\n3 damaged record\n");
+    assert_load_warns(section, "t:3: skipped a damaged record: it has 3 cells");
+}
+
+Test(sacct, a_wrong_export_is_told_how_to_be_right) {
+    assert_load_fails(trace("1|ana|" T0 "|" T0 "|1|cpu=1\n"), "no header");
+    assert_load_fails(trace("JobID    JobName\n-------- -------\n1        a\n"), "--parsable2");
+    assert_load_fails(trace("JobID|Start|End|AllocTRES\n1|" T0 "|" T1 "|cpu=1\n"), "no 'Submit' column");
+    assert_load_fails(trace("JobID|Submit|Start|ElapsedRaw\n1|03/04/2026|03/04/2026|1\n"),
+                      "t:2: submit: the date '03/04/2026' is ambiguous");
+    assert_load_warns(trace("JobID|Submit|Start|End\n1|1773651600|1773651600|1773651609\n"), "no AllocTRES");
+}
