@@ -20,9 +20,10 @@ typedef struct {
     int32_t cores[MAX_SOCKETS];
     int32_t parts;
     Amount gpus_held;
-    JobId alone;    /* the -x job that has it, or NO_ID */
-    IdList sharers; /* the jobs that take turns on its GPUs, once for each part */
-    bool touched;   /* it is in Audit.touched */
+    JobId alone;            /* the -x job that has it, or NO_ID */
+    IdList sharers;         /* the jobs that take turns on its GPUs, once for each part */
+    uint32_t gathered_gpus; /* scratch, and 0 between uses */
+    bool touched;           /* it is in Audit.touched */
 } HostBook;
 
 typedef struct {

@@ -29,18 +29,30 @@ static double contention(const Audit *audit, const GpuBook *gpu) {
     return fmin(1, (one_daemon ? runtime->mps_gain : 1) * MILLI / (double)gpu->util);
 }
 
+/* A compound's terms may meet on a host, so the job's GPUs there are gathered first. */
+static bool lacks_links(const Audit *audit, const RunBook *run) {
+    bool unlinked = false;
+    VEC_EACH (part, &run->placement)
+        audit->hosts[part->host].gathered_gpus |= part->gpus;
+    VEC_EACH (part, &run->placement) {
+        uint32_t *gpus = &audit->hosts[part->host].gathered_gpus;
+        unlinked |= *gpus && !host_type_connects(cluster_host_type(audit->cluster, part->host), *gpus);
+        *gpus = 0;
+    }
+    return unlinked;
+}
+
 static double due_speed(const Audit *audit, const RunBook *run) {
     const Runtime *runtime = &audit->scenario->runtime;
     double slowest = INFINITY;
-    bool unlinked = false, several_hosts = false, noisy = false;
+    const bool unlinked = runtime->no_link_penalty != 1 && lacks_links(audit, run);
+    bool several_hosts = false, noisy = false;
     VEC_EACH (part, &run->placement) {
         const Host *host = &audit->cluster->hosts[part->host];
         MASK_EACH (gpu, part->gpus) {
             const double shared = contention(audit, &audit->hosts[part->host].gpus[gpu]);
             slowest = fmin(slowest, shared * audit->gpu_speeds[host->type][gpu]);
         }
-        if (runtime->no_link_penalty != 1 && part->gpus)
-            unlinked |= !host_type_connects(&audit->cluster->types[host->type], part->gpus);
         several_hosts |= part->host != run->placement.items[0].host;
         noisy |= audit->cluster->pools[host->pool].cloud && host->dedicated == NO_ID;
     }

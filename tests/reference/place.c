@@ -149,12 +149,11 @@ static int compare_ranks(const void *left, const void *right) {
 }
 
 /* Every host in placement order, each judged with as many of `wanted` tasks as it can hold. */
-static Ranking rank_hosts(Draft *draft, int32_t wanted, int32_t step) {
+static Ranking rank_hosts(Draft *draft, int32_t wanted) {
     Ranking ranking = {0};
     EACH_HOST(host, draft->attempt->world) {
         const Part none = {.chunk = draft->chunk, .host = host};
-        const Part *part =
-            can_hold(draft, host, wanted, step) ? &draft->parts.items[draft->parts.count] : &none;
+        const Part *part = can_hold(draft, host, wanted, 1) ? &draft->parts.items[draft->parts.count] : &none;
         ranking.items[ranking.count++] = rank_part(draft->attempt->world, &draft->board, part);
     }
     qsort(ranking.items, ranking.count, sizeof(Rank), compare_ranks);
@@ -164,7 +163,7 @@ static Ranking rank_hosts(Draft *draft, int32_t wanted, int32_t step) {
 /* The first host that can hold the most. */
 static bool take_one_host(Draft *draft, int32_t least, int32_t most) {
     for (int32_t tasks = most; tasks >= MAX(least, 1); tasks--) {
-        const Ranking ranking = rank_hosts(draft, tasks, tasks);
+        const Ranking ranking = rank_hosts(draft, tasks);
         for (uint32_t i = 0; i < ranking.count; i++)
             if (take(draft, ranking.items[i].host, tasks))
                 return true;
@@ -181,7 +180,7 @@ static bool claims_per_job(const Chunk *chunk) {
 
 /* Each host in turn takes as many as it can hold, up to `most`. */
 static void fill_hosts(Draft *draft, int32_t wanted, int32_t step, int32_t most) {
-    const Ranking ranking = rank_hosts(draft, most, step);
+    const Ranking ranking = rank_hosts(draft, most);
     for (uint32_t i = 0; i < ranking.count; i++) {
         const HostId host = ranking.items[i].host;
         const bool first = draft->first;
@@ -206,7 +205,7 @@ static void stripe_hosts(Draft *draft) {
     const int32_t most = chunk->span_size ? MIN(chunk->span_size, chunk->max_tasks) : chunk->max_tasks;
     const Draft undealt = *draft;
     draft->first = false;
-    const Ranking ranking = rank_hosts(draft, most, 1);
+    const Ranking ranking = rank_hosts(draft, most);
     int32_t room[REF_HOSTS] = {0};
     for (uint32_t i = 0; i < ranking.count; i++)
         room[i] = can_hold(draft, ranking.items[i].host, most, 1);

@@ -41,7 +41,10 @@ static double speed_of_run(const World *world, const Spell *spell) {
             slowest = fmin(slowest, speed_of_gpu(world, part->host, gpu) *
                                         speed_of_model(world, type->gpus[gpu].model) / base);
         }
-        if (part->gpus && !host_type_connects(type, part->gpus))
+        uint32_t gpus_there = 0;
+        for (uint32_t i = 0; i < spell->parts.count; i++)
+            gpus_there |= spell->parts.items[i].host == part->host ? spell->parts.items[i].gpus : 0;
+        if (gpus_there && !host_type_connects(type, gpus_there))
             link = runtime->no_link_penalty;
         if (part->host != spell->parts.items[0].host)
             cross = runtime->cross_host_penalty;
