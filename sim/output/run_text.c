@@ -209,6 +209,7 @@ typedef struct {
     const char *key;
     const char *headings[5];
     const char *rank_by; /* what picks the rows of a list that is too long */
+    bool extremes;       /* it keeps the lowest as well as the highest: those who gained, and those who lost */
     void (*fill_row)(Table *table, const json_t *summary, const json_t *figures);
 } Listing;
 
@@ -229,10 +230,10 @@ static void fill_pool_row(Table *table, const json_t *summary, const json_t *poo
 }
 
 static const Listing listings[] = {
-    {"pools", {"By pool", "hosts", "at most", "allocated", "cost"}, "utilization", fill_pool_row},
-    {"by_queue", {"By queue", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
-    {"by_user", {"By user", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
-    {"by_gpus", {"By GPUs", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", fill_group_row},
+    {"pools", {"By pool", "hosts", "at most", "allocated", "cost"}, "utilization", true, fill_pool_row},
+    {"by_queue", {"By queue", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", true, fill_group_row},
+    {"by_user", {"By user", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", true, fill_group_row},
+    {"by_gpus", {"By GPUs", "jobs", "mean wait", "p95 wait", "GPU time"}, "jobs", false, fill_group_row},
 };
 
 typedef struct {
@@ -257,7 +258,6 @@ static void add_row(Table *table, const Listing *listing, const json_t *summary,
     listing->fill_row(table, summary, row->figures);
 }
 
-/* Of a long list, the two highest and the two lowest: those who lost, and those who gained. */
 static void add_listing(Table *table, const Listing *listing, const json_t *summary) {
     json_t *named = summary_get(summary, listing->key), *figures;
     g_autofree Row *rows = g_new(Row, json_object_size(named));
@@ -268,19 +268,19 @@ static void add_listing(Table *table, const Listing *listing, const json_t *summ
         const double rank = summary_figure(figures, listing->rank_by);
         rows[count++] = (Row){name, figures, isnan(rank) ? INFINITY : rank};
     }
-    if (count > MOST_ROWS)
+    size_t highest = count, lowest = 0;
+    if (count > MOST_ROWS) {
         qsort(rows, count, sizeof *rows, compare_rows);
-    for (size_t i = 0; i < G_N_ELEMENTS(listing->headings); i++)
-        table_cell(table, "%s", listing->headings[i]);
-    for (size_t i = 0; i < count; i++) {
-        if (count <= MOST_ROWS || i < MOST_ROWS / 2 || i >= count - MOST_ROWS / 2) {
-            add_row(table, listing, summary, &rows[i]);
-        } else if (i == MOST_ROWS / 2) {
-            table_cell(table, "  (%s between)", format_count((int64_t)count - MOST_ROWS + 1).text);
-            for (size_t column = 1; column < G_N_ELEMENTS(listing->headings); column++)
-                table_cell(table, "%s", "");
-        }
+        lowest = listing->extremes ? MOST_ROWS / 2 : 0;
+        highest = MOST_ROWS - 1 - lowest;
+        table_cell(table, "%s, %s of %s", listing->headings[0], listing->extremes ? "extremes" : "commonest",
+                   format_count((int64_t)count).text);
     }
+    for (size_t i = count > MOST_ROWS; i < G_N_ELEMENTS(listing->headings); i++)
+        table_cell(table, "%s", listing->headings[i]);
+    for (size_t i = 0; i < count; i++)
+        if (i < highest || i >= count - lowest)
+            add_row(table, listing, summary, &rows[i]);
 }
 
 /* One pool says nothing new, unless it grew. */

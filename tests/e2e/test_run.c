@@ -60,7 +60,7 @@ Test(run, the_summary_fits_a_screen_and_names_stay_text) {
         cr_assert(strlen(*line) <= 80 && !strchr(*line, '\033'), "%s", *line);
     assert_contains(ran.out, "\\x1b[31mu59 ");
     assert_contains(ran.out, "a-queue-with...long-name-59 ");
-    assert_contains(ran.out, "(56 between)");
+    assert_contains(ran.out, "By user, extremes of 60");
 }
 
 Test(run, an_input_is_never_overwritten, .init = write_trace) {
