@@ -37,8 +37,6 @@ static bool take_studies(Merge *merge, uint32_t input, GError **error) {
     g_autoptr(GHashTable) new_ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     VEC_EACH (study, &list->studies) {
         StoredStudy copy = *study;
-        if (copy.shard_count > 1)
-            copy.result = NULL; /* it tells of one shard only */
         if (!insert_study(merge->output, &copy, error))
             return false;
         g_hash_table_insert(new_ids, &study->id, GSIZE_TO_POINTER(copy.id));
