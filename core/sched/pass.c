@@ -20,7 +20,7 @@ static bool blocking_matters(const Pass *pass, const Lane *lane) {
     const Scheduler *scheduler = pass->scheduler;
     switch (scheduler->policy->backfill) {
     case BACKFILL_GREEDY:
-        return scheduler->plan && reserves_are_open(&scheduler->reserves, lane->class->queue, scheduler->now);
+        return scheduler->plan && reserves_await(&scheduler->reserves, lane->class->queue);
     case BACKFILL_CONSERVATIVE:
         return pass->blocked_count < scheduler->policy->depth;
     default:
@@ -263,7 +263,7 @@ static bool job_blocked(Pass *pass, JobId job) {
     if (scheduler->policy->backfill == BACKFILL_NONE)
         return false;
     if (scheduler->policy->backfill == BACKFILL_GREEDY)
-        reserves_begin(&scheduler->reserves, job, scheduler->now);
+        reserves_offer(&scheduler->reserves, job, scheduler->now);
     else if (scheduler->policy->backfill == BACKFILL_CONSERVATIVE)
         *vec_add(&scheduler->unplanned) = job;
     if (!blocking_matters(pass, lane))
@@ -277,8 +277,7 @@ bool pass_run(Scheduler *scheduler, uint32_t partition) {
     scheduler->unplanned.count = scheduler->doubts.count = 0;
     if (scheduler->plan)
         plan_reset(scheduler->plan, scheduler->now);
-    VEC_EACH (queue, &scheduler->reserves.active)
-        scheduler->reserves.gatherings[*queue].room_time = -1;
+    reserves_begin_pass(&scheduler->reserves);
 
     walk_begin(&scheduler->walk, partition, lane_begin, &pass);
     for (JobId job; (job = walk_next(&scheduler->walk)) != NO_ID;) {

@@ -1,13 +1,14 @@
 /* Choosing victims is "release, look, apply". */
 #include "core/sched/pass.h"
 
-static bool fits_through(Scheduler *scheduler, const Demand *demand) {
-    Gate gate = gate_of(scheduler, NULL, demand);
-    return gate_fits(&gate, scheduler->state);
+static bool may_start(const Pass *pass, const Demand *demand) {
+    Gate gate = gate_of(pass->scheduler, pass, demand);
+    return gate_fits(&gate, pass->scheduler->state);
 }
 
-/* Takes victims out of their places until the job fits. Returns whether it does. */
-static bool victims_gather(Scheduler *scheduler, const Demand *demand) {
+/* Takes victims out of their places until the job may start. Returns whether it may. */
+static bool victims_gather(const Pass *pass, const Demand *demand) {
+Scheduler *scheduler = pass->scheduler;
     const Model *model = scheduler->model;
     const uint32_t own = model_class(model, demand->job)->queue;
     const Queue *queue = &model->scenario->queues[own];
@@ -19,18 +20,19 @@ static bool victims_gather(Scheduler *scheduler, const Demand *demand) {
             continue;
         for (Running *victim = scheduler->roster.latest[*low]; victim; victim = victim->earlier) {
             scheduler_vacate(scheduler, *vec_add(&scheduler->victims) = victim);
-            if (fits_through(scheduler, demand))
+            if (may_start(pass, demand))
                 return true;
         }
     }
     return false;
 }
 
-static void victims_spare(Scheduler *scheduler, const Demand *demand) {
+static void victims_spare(const Pass *pass, const Demand *demand) {
+Scheduler *scheduler = pass->scheduler;
     Running **victims = scheduler->victims.items;
     for (uint32_t i = scheduler->victims.count; i-- > 0;) {
         scheduler_occupy(scheduler, victims[i], false);
-        if (fits_through(scheduler, demand))
+        if (may_start(pass, demand))
             victims[i] = NULL;
         else
             scheduler_vacate(scheduler, victims[i]);
@@ -40,8 +42,8 @@ static void victims_spare(Scheduler *scheduler, const Demand *demand) {
 Preemption preempt_for(Pass *pass, const Demand *demand) {
     Scheduler *scheduler = pass->scheduler;
     Preemption result = PREEMPTION_REFUSED;
-    if (victims_gather(scheduler, demand)) {
-        victims_spare(scheduler, demand);
+    if (victims_gather(pass, demand)) {
+        victims_spare(pass, demand);
         Gate gate = gate_of(scheduler, pass, demand);
         const Filter filter = gate_filter(&gate);
         if (place(scheduler->placer, scheduler->state, demand, &filter, &scheduler->placement))

@@ -2,9 +2,9 @@
 
 void reserves_init(Reserves *reserves, const ClusterState *state, Plan *plan) {
     const uint32_t queue_count = state->model->scenario->queue_count;
-    *reserves = (Reserves){state->model, state, plan, g_new(Gathering, queue_count), {0}, 0};
+    *reserves = (Reserves){state->model, state, plan, g_new(Gathering, queue_count), {0}, 0, 0};
     for (uint32_t queue = 0; queue < queue_count; queue++)
-        reserves->gatherings[queue] = (Gathering){.job = NO_ID, .until = -1};
+        reserves->gatherings[queue] = (Gathering){.job = NO_ID, .until = NEVER};
 }
 
 void reserves_clear(Reserves *reserves) {
@@ -14,15 +14,22 @@ void reserves_clear(Reserves *reserves) {
     g_free(reserves->active.items);
 }
 
-bool reserves_are_open(const Reserves *reserves, uint32_t queue, Time now) {
-    const Gathering *gathering = &reserves->gatherings[queue];
-    return reserves->model->scenario->queues[queue].reserve > 0 && gathering->job == NO_ID &&
-           gathering->until != now;
+void reserves_begin_pass(Reserves *reserves) {
+    reserves->pass++;
+    VEC_EACH (queue, &reserves->active)
+        reserves->gatherings[*queue].room_time = -1;
 }
 
-void reserves_begin(Reserves *reserves, JobId job, Time now) {
+bool reserves_await(const Reserves *reserves, uint32_t queue) {
+    return reserves->model->scenario->queues[queue].reserve > 0 && reserves->gatherings[queue].pass != reserves->pass;
+}
+
+void reserves_offer(Reserves *reserves, JobId job, Time now) {
     const uint32_t queue = model_class(reserves->model, job)->queue;
     Gathering *gathering = &reserves->gatherings[queue];
+    gathering->pass = reserves->pass;
+    if (gathering->job != NO_ID || gathering->until == now)
+        return;
     gathering->demand = demand_of(reserves->model, job);
     Time start = NEVER;
     if (!plan_find(reserves->plan, &gathering->demand, &start, &gathering->placement))
@@ -34,8 +41,9 @@ void reserves_begin(Reserves *reserves, JobId job, Time now) {
     *vec_add(&reserves->active) = queue;
 }
 
-void reserves_end(Reserves *reserves, uint32_t queue) {
+void reserves_end(Reserves *reserves, uint32_t queue, Time lapsed) {
     reserves->gatherings[queue].job = NO_ID;
+    reserves->gatherings[queue].until = lapsed;
     id_list_remove(&reserves->active, queue);
 }
 

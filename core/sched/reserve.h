@@ -11,6 +11,7 @@ typedef struct {
     uint64_t seniority; /* less for one that began earlier */
     Time until;         /* when it lapses, or last lapsed */
     Time room_time;     /* when its hosts will have room; -1 until this pass needs to know */
+uint64_t pass; /* the last in which the queue had a blocked job */
 } Gathering;
 
 typedef struct {
@@ -19,19 +20,22 @@ typedef struct {
     Plan *plan;
     Gathering *gatherings; /* by queue */
     IdList active;         /* the queues that are gathering */
-    uint64_t begun;
+    uint64_t begun, pass;
 } Reserves;
 
 void reserves_init(Reserves *reserves, const ClusterState *state, Plan *plan);
 void reserves_clear(Reserves *reserves);
 
-/* Whether a queue's first blocked job would begin to gather now. */
-bool reserves_are_open(const Reserves *reserves, uint32_t queue, Time now);
+void reserves_begin_pass(Reserves *reserves);
 
-/* Begins to gather for a blocked job, if it will ever fit. */
-void reserves_begin(Reserves *reserves, JobId job, Time now);
+/* Whether a queue has a `reserve`, and this pass has yet to come to its first blocked job. */
+bool reserves_await(const Reserves *reserves, uint32_t queue);
 
-void reserves_end(Reserves *reserves, uint32_t queue);
+/* That job begins to gather, if its queue may now and it will ever fit. */
+void reserves_offer(Reserves *reserves, JobId job, Time now);
+
+/* `lapsed` is now if its time is up, and otherwise NEVER. */
+void reserves_end(Reserves *reserves, uint32_t queue, Time lapsed);
 
 /* The job whose gathering keeps a job from adding a part to those that it has; or NO_ID. Until the part's
  * GPUs are chosen, GPUs that it may share are not judged. */

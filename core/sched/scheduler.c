@@ -78,8 +78,7 @@ void scheduler_advance(Scheduler *self, Time now) {
     for (uint32_t i = self->reserves.active.count; i-- > 0;) {
         const uint32_t queue = self->reserves.active.items[i];
         if (self->reserves.gatherings[queue].until <= now) {
-            reserves_end(&self->reserves, queue);
-            scheduler_touch(self, self->model->queue_partition[queue]);
+            reserves_end(&self->reserves, queue, now); scheduler_touch(self, self->model->queue_partition[queue]);
         }
     }
 }
@@ -100,7 +99,7 @@ void scheduler_withdraw(Scheduler *self, JobId job, bool dependent) {
     const uint32_t queue = model_class(self->model, job)->queue;
     line_remove(&self->line, job, dependent);
     if (self->reserves.gatherings[queue].job == job)
-        reserves_end(&self->reserves, queue);
+        reserves_end(&self->reserves, queue, NEVER);
     bitset_add(self->unexplained, self->model->queue_partition[queue]);
 }
 
@@ -197,7 +196,7 @@ void scheduler_set_host(Scheduler *self, HostId host, bool up) {
         VEC_EACH (part, &self->reserves.gatherings[queue].placement)
             there |= part->host == host;
         if (there)
-            reserves_end(&self->reserves, queue);
+            reserves_end(&self->reserves, queue, NEVER);
     }
 }
 

@@ -38,16 +38,23 @@ static uint32_t timeline_cut(Timeline *timeline, const Outlook *outlook, Time at
     return stretch + 1;
 }
 
+/* The ask for a part that comes after so many bookings, of which the last may be an earlier term of its own job. */
+static Ask timeline_ask(const Timeline *timeline, const Outlook *outlook, uint32_t booked, const Demand *demand, const Part *part) {
+    Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
+    ask.own_host = booked > 0 && timeline->bookings.items[booked - 1].demand.job == demand->job;
+    return ask;
+}
+
 bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
                        const Demand *demand, const Part *part) {
-    const Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
+    const Ask ask = timeline_ask(timeline, outlook, timeline->bookings.count, demand, part);
     return host_room(timeline_state(timeline, outlook, stretch), &ask, part->tasks, part->tasks) > 0;
 }
 
 static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     const uint32_t first = timeline_cut(timeline, outlook, booking->from);
     const uint32_t end = timeline_cut(timeline, outlook, booking->until);
-    const Ask ask = place_ask_again(outlook->placer, outlook->idle, &booking->demand, &booking->part);
+    const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items), &booking->demand, &booking->part);
     for (uint32_t stretch = first; stretch < end; stretch++) {
         HostState *state = state_to_change(timeline, outlook, stretch);
         if (!host_room(state, &ask, booking->part.tasks, booking->part.tasks))
@@ -62,7 +69,7 @@ static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Book
 
 bool timeline_book(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     *vec_add(&timeline->bookings) = *booking;
-    return booking_apply(timeline, outlook, booking);
+ return booking_apply(timeline, outlook, &timeline->bookings.items[timeline->bookings.count - 1]);
 }
 
 static int booking_compare(const void *a, const void *b) {
