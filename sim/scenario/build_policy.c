@@ -201,6 +201,33 @@ static bool any_queue_read(Build *build) {
     return queues_read(build, nodes);
 }
 
+static GHashTable *labels_in_use(const Cluster *cluster) {
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (HostId id = 0; id < cluster->host_count; id++) {
+        const Host *host = &cluster->hosts[id];
+        const bool like_last = id > 0 && host->labels == host[-1].labels;
+        for (uint32_t i = 0; !like_last && i < host->label_count; i++)
+            g_hash_table_add(names, (char *)host->labels[i].name);
+    }
+    return names;
+}
+
+/* A mistyped label would keep nothing off. A cluster with no labels at all is left alone: it is the other
+ * side of a comparison. */
+static void avoided_labels_check(const Build *build, const Node *owners) {
+    g_autoptr(GHashTable) known = NULL;
+    NODE_EACH (owner, owners) {
+        NODE_EACH (word, node_get(owner, "avoid_labels")) {
+            known = known ? known : labels_in_use(build->cluster);
+            if (g_hash_table_size(known) > 0 && !g_hash_table_contains(known, word->text)) {
+                warnings_add(&build->scenario->warnings, "'%s' avoids the label '%s', which no host has",
+                             owner->key, word->text);
+                return;
+            }
+        }
+    }
+}
+
 bool build_queues(Build *build) {
     const Node *queues = node_get(build->tree, "queues"), *nodes = node_get(build->tree, "applications");
     Application *application = arena_array(build->arena, Application, node_count(nodes));
@@ -211,5 +238,7 @@ bool build_queues(Build *build) {
         if (!rules_read(build, node, &application++->rules))
             return false;
     }
+    avoided_labels_check(build, queues);
+    avoided_labels_check(build, nodes);
     return node_count(queues) > 0 ? queues_read(build, queues) : any_queue_read(build);
 }

@@ -1,6 +1,7 @@
 /* What pools take from other files: node lists, Terraform variables, MachineSets and host types. */
 #include "sim/scenario/settings_private.h"
 
+#include "core/base/suggest.h"
 #include "sim/scenario/values.h"
 #include "topologies/pool_files.h"
 
@@ -97,6 +98,19 @@ bool settings_fill_pools(Settings *settings, Node *tree, GError **error) {
     return true;
 }
 
+/* A flag that mistypes a pool's name makes a new pool with no type. */
+static bool type_missing(const Node *pools, const Node *pool, GError **error) {
+    Suggestion suggestion = {.typed = pool->key};
+    NODE_EACH (other, pools)
+        if (other->where.file != pool->where.file && node_get(other, "type"))
+            suggestion_offer(&suggestion, other->key);
+    if (suggestion.nearest && pool->where.line == 0)
+        return fail_at(error, pool->where, "pool '%s' is new, and needs a type; did you mean '%s'?",
+                       pool->key, suggestion.nearest);
+    return fail_at(error, pool->where,
+                   "pool '%s' needs a type, such as dgx-h100; `gpuqsim topology` lists them", pool->key);
+}
+
 bool settings_load_hardware(Settings *settings, GError **error) {
     const Node *pools = node_get(node_get(settings->tree, "cluster"), "pools");
     PoolHardware *hardware = settings->hardware = g_new0(PoolHardware, node_count(pools));
@@ -104,9 +118,7 @@ bool settings_load_hardware(Settings *settings, GError **error) {
         const Node *type = node_get(pool, "type");
         hardware->listing.price = NAN;
         if (!type && !(settings->nodes && g_str_equal(pool->key, NODES_POOL)))
-            return fail_at(error, pool->where,
-                           "pool '%s' needs a type, such as dgx-h100; `gpuqsim topology` lists them",
-                           pool->key);
+            return type_missing(pools, pool, error);
         if (type && !host_type_load(type, &hardware->type, &hardware->listing, &settings->warnings, error))
             return false;
         hardware++;

@@ -58,6 +58,14 @@ Test(queues, have_their_rules_and_preempt_the_lowest_first) {
     cr_assert(scenario->applications[0].rules.default_limit == HOUR && !scenario->any_queue);
 }
 
+Test(queues, avoiding_a_label_that_no_host_has_draws_a_warning) {
+    const char *yaml = TWO_HOSTS "applications: {backup: {avoid_labels: [spto]}}\n";
+    g_autoptr(Scenario) unlabelled = scenario_of(yaml);
+    g_autoptr(Scenario) labelled = scenario_with(yaml, SETS("cluster.hosts.n-1.labels=spot"));
+    cr_assert(unlabelled->warnings.count == 0 && labelled->warnings.count == 1);
+    assert_contains(labelled->warnings.items[0], "'spto'");
+}
+
 Test(limits, are_in_their_resources_units) {
     g_autoptr(Scenario) scenario = scenario_of(
         TWO_HOSTS "groups: {g: [a, b]}\nlimits:\n  - {per_user: g, queues: [x], gpus: 1.5, mem: 2G}\n"

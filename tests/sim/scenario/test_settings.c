@@ -165,6 +165,7 @@ Test(set, faults_name_the_flag) {
     assert_bad_with(TWO_HOSTS, SETS("scheduler.backfil=easy"), "--set: unknown key 'backfil'");
     assert_bad_with(TWO_HOSTS, SETS("cluster.pools.n.cuont=1"), "did you mean 'count'?");
     assert_bad_with(TWO_HOSTS, SETS("cluster.pools.n.count=2x"), "--set: cluster.pools.n.count must be");
+    assert_bad_with(TWO_HOSTS, SETS("cluster.pools.m.count=1"), "did you mean 'n'?");
     assert_bad_with(TWO_HOSTS, SETS("seed"), "is not KEY=VALUE");
     assert_bad_with(TWO_HOSTS, SETS("scheduler..order=sjf"), "is not a dotted key");
     assert_bad_with(TWO_HOSTS, SETS("seed.x=1"), "no keys below");
