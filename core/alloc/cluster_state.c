@@ -58,6 +58,7 @@ static void ladder_drop(Ladder *ladder, HostId host) {
 }
 
 static HostState *host_to_change(ClusterState *state, HostId host) {
+    state->digests[host] = 0;
     return (HostState *)(state->hosts + host * state->host_size);
 }
 
@@ -67,6 +68,7 @@ ClusterState *cluster_state_new(const Model *model, bool up) {
     state->model = model;
     state->host_size = host_state_size(cluster);
     state->hosts = big_array_new(cluster->host_count, state->host_size);
+    state->digests = g_new0(uint64_t, cluster->host_count);
     state->shared_free = g_new0(Amount, cluster->resource_count);
     state->cells = g_new0(Tally, model->cell_count);
     state->pools = g_new0(Tally, cluster->pool_count);
@@ -96,6 +98,7 @@ void cluster_state_free(ClusterState *state) {
     g_free(state->by_gpus.level);
     g_free(state->by_cpu.level);
     g_free(state->hosts);
+    g_free(state->digests);
     g_free(state->shared_free);
     g_free(state->cells);
     g_free(state->pools);

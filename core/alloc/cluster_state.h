@@ -20,6 +20,7 @@ typedef struct {
     HostIndex up;           /* the hosts that are up, under 0 */
     Ladder by_gpus, by_cpu; /* each is kept only if it can help */
     HostIndex joinable;     /* under an MPS key, or 0 for j_exclusive=no: hosts that may have such GPUs */
+    uint64_t *digests;      /* by host, for score_memo.h: 0 once the host has changed */
     Tally total;
     Tally *cells, *pools, *partitions;
 } ClusterState;

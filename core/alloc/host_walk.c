@@ -1,5 +1,6 @@
 #include "core/alloc/host_walk.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 const Ladder *chunk_ladder(const ClusterState *state, const Demand *demand, const Chunk *chunk, int32_t tasks,
@@ -20,6 +21,10 @@ const Ladder *chunk_ladder(const ClusterState *state, const Demand *demand, cons
 
 /* ---- Ranking ---- */
 
+static double tie_rank(const Placer *placer, HostId host) {
+    return placer->ranks ? placer->ranks[host] : host;
+}
+
 HostRank host_rank(Search *search, const HostState *host, Part *part) {
     const Chunk *chunk = part->chunk;
     const Placer *placer = search->placer;
@@ -39,7 +44,7 @@ HostRank host_rank(Search *search, const HostState *host, Part *part) {
     const double idle = chunk->gpu.use == USE_IDLE ? (double)host->free[RESOURCE_CPU] : host->gpu_idle;
     if (scenario->policy.placement == PLACE_PACK || scenario->policy.placement == PLACE_SPREAD)
         rank.keys[RANK_POLICY] = scenario->policy.placement == PLACE_PACK ? idle : -idle;
-    rank.keys[RANK_TIE] = placer->ranks ? placer->ranks[host->host] : host->host;
+    rank.keys[RANK_TIE] = tie_rank(placer, host->host);
     return rank;
 }
 
@@ -146,6 +151,19 @@ static void ranked_add(const HostWalk *walk, HostId host) {
         *vec_add(&walk->search->scratch->ranked) = rank;
 }
 
+static void ranked_add_remembered(const HostWalk *walk, HostId host, uint64_t question) {
+    const Search *search = walk->search;
+    uint64_t key = 0;
+    ScoreNote *note = score_memo_note(&search->placer->memo, search->state, host, question, &key);
+    if (note->key != key) {
+        HostRank rank;
+        *note = (ScoreNote){key, walk_rank(walk, host, &rank) ? rank.keys[RANK_POLICY] : NAN};
+    }
+    if (!isnan(note->rank))
+        *vec_add(&search->scratch->ranked) =
+            (HostRank){{[RANK_POLICY] = note->rank, [RANK_TIE] = tie_rank(search->placer, host)}, host};
+}
+
 static void ranked_gather(const HostWalk *walk) {
     const Search *search = walk->search;
     search->scratch->ranked.count = 0;
@@ -158,8 +176,14 @@ static void ranked_gather(const HostWalk *walk) {
     HostWalk all = *walk;
     all.direction = PLACE_PACK;
     stage_enter(&all, unordered_stages(walk));
+    const uint64_t question = search->placer->scorer && !search->applied
+                                  ? score_memo_question(&search->ask, walk->least, walk->most)
+                                  : 0;
     for (HostId host; (host = host_walk_next(&all)) != NO_ID;)
-        ranked_add(walk, host);
+        if (question)
+            ranked_add_remembered(walk, host, question);
+        else
+            ranked_add(walk, host);
 }
 
 /* Most jobs take the first host, so the rest are sorted only when a second is wanted. */

@@ -9,6 +9,8 @@ Placer *placer_new(const Model *model, const uint32_t *ranks) {
     placer->ranks = ranks;
     placer->gpu_sets = gpu_sets_new(cluster);
     placer->scorer = scorer_new(model);
+    if (placer->scorer)
+        placer->memo = score_memo_new(cluster->host_count);
     placer->traits = g_new(Traits, model->shape_count);
     for (uint32_t id = 0; id < model->shape_count; id++)
         placer->traits[id] = traits_of(model->shapes[id], cluster);
@@ -29,6 +31,7 @@ void placer_free(Placer *placer) {
     gpu_sets_free(placer->gpu_sets);
     if (placer->scorer)
         scorer_free(placer->scorer);
+    g_free(placer->memo.notes);
     g_free(placer->traits);
     g_free(placer);
 }

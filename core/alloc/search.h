@@ -3,6 +3,7 @@
 
 #include "core/alloc/place.h"
 #include "core/alloc/score.h"
+#include "core/alloc/score_memo.h"
 #include "core/lsf/select.h"
 
 /* Less comes first, the first deciding. */
@@ -35,6 +36,7 @@ struct Placer {
     const uint32_t *ranks;
     GpuSets *gpu_sets;
     Scorer *scorer;
+    ScoreMemo memo; /* if there is a scorer */
     Traits *traits; /* by shape */
     Scratch scratch[MAX_SEARCH_DEPTH];
     uint32_t depth;
