@@ -96,7 +96,7 @@ StudyRun *study_queue(Study *study, const Variant *variant, TrialDraws draws);
 /* Makes the runs that are queued. Ctrl-C is no error: it sets `interrupted`, and what is finished is kept. */
 bool study_run(Study *study, GError **error);
 
-/* The key that a run has in the database. */
+/* The key that a run has in the database. Unless the study resumes, it is known only after study_begin. */
 const char *study_run_key(Study *study, const Variant *variant, TrialDraws draws, GError **error);
 
 /* The mean of a figure over `count` runs that lie `stride` apart in Study.runs, from `first`. */

@@ -40,7 +40,7 @@ static json_t *varied_keys(const Study *study) {
 
 /* What the database keeps of the sweep itself. It is the same from every shard, and lists the runs by their
  * keys, since one that an earlier sweep stored is not stored again. */
-static bool store_record(Study *study, GError **error) {
+static bool make_record(Study *study, GError **error) {
     const uint32_t total = (uint32_t)study->stored.run_count;
     json_t *run_keys = json_array();
     study->stored.result =
@@ -53,7 +53,7 @@ static bool store_record(Study *study, GError **error) {
             return false;
         json_array_append_new(run_keys, json_string(key));
     }
-    return store_put_study(study->store, &study->stored, error);
+    return true;
 }
 
 /* For each variant that has runs here, the means of those. */
@@ -77,7 +77,7 @@ json_t *sweep_conduct(Study *study, Shard shard, GError **error) {
     const uint32_t total = study->variants->len * study->replications;
     study->stored.run_count = total;
     study->stored.shard_count = shard.count;
-    if (!study_begin(study, "", error) || !store_record(study, error))
+    if (!make_record(study, error) || !study_begin(study, "", error))
         return NULL;
     for (uint32_t position = shard.index - 1; position < total; position += shard.count)
         study_queue(study, variant_at(study, position), draws_at(study, position))->position = position;
