@@ -125,7 +125,7 @@ static Demand *demand_make(Draft draft, const char *queue, const char *app, GErr
 
 /* One demand for each queue of a list. */
 static Demand *demands_make(Binder *binder, const Request *request, const char *queue, const char *app,
-                            bool has_mem, GError **error) {
+                            uint32_t mem, GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     GError *fault = NULL;
     Bsub bsub = {0};
@@ -136,7 +136,7 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
                          .scratch = scratch,
                          .request = request,
                          .bsub = &bsub,
-                         .has_mem = has_mem && !request->bsub,
+                         .own_mem = request->bsub ? 0 : mem,
                          .reservation = NO_ID};
     if (bsub.app)
         app = bsub.app;
@@ -156,14 +156,14 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
     return first ? first : demand_make(draft, "", app, error);
 }
 
-Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, bool has_mem,
+Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem,
                     GError **error) {
     const Workload *workload = binder->workload;
-    const uint32_t key[] = {request, queue, app, has_mem};
+    const uint32_t key[] = {request, queue, app, mem};
     void **slot = memo_slot(binder->demands, key, sizeof key);
     if (!*slot)
         *slot = demands_make(binder, &workload->requests.items[request], names_text(workload->names, queue),
-                             names_text(workload->names, app), has_mem, error);
+                             names_text(workload->names, app), mem, error);
     if (!*slot)
         fail_in_request(workload, request, error);
     return *slot;

@@ -39,27 +39,28 @@ typedef struct {
     const RareOptions *rare;
     Note *const *notes;
     int32_t priority;
-    uint32_t like; /* the first request that asks for the same, whatever its name, times and files */
+    uint32_t like;  /* the first request that asks for the same, whatever its name, times and files */
+    bool mem_apart; /* its demand depends on how much memory a job has, and not only on whether it has any */
     /* The latest demand, and what it was found by. */
     Demand *demand;
     NameId queue, app;
-    bool has_mem;
+    uint32_t mem;
 } Line;
 
 /* By request. Tells the model what bsub lines said. Fails only past a limit.
  */
 Line *lines_read(Binder *binder, GError **error);
 
-/* Fails only past a limit. */
-Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, bool has_mem, GError **error);
+/* `mem` is 0 for none, and otherwise 1 unless the line has `mem_apart`. Fails only past a limit. */
+Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem, GError **error);
 
 static inline Demand *line_demand(Binder *binder, Line *line, const Job *job, GError **error) {
-    const bool has_mem = job->mem_mib != 0;
-    if (!line->demand || line->queue != job->queue || line->app != job->app || line->has_mem != has_mem) {
+    const uint32_t mem = line->mem_apart ? job->mem_mib : job->mem_mib != 0;
+    if (!line->demand || line->queue != job->queue || line->app != job->app || line->mem != mem) {
         line->queue = job->queue;
         line->app = job->app;
-        line->has_mem = has_mem;
-        line->demand = demand_find(binder, line->like, job->queue, job->app, has_mem, error);
+        line->mem = mem;
+        line->demand = demand_find(binder, line->like, job->queue, job->app, mem, error);
     }
     return line->demand;
 }

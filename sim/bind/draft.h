@@ -11,7 +11,7 @@ typedef struct {
     GError **error;
     const Request *request;
     const Bsub *bsub; /* of a plain request, it has no options */
-    bool has_mem;     /* a plain request's jobs have their own memory */
+    uint32_t own_mem; /* 0 unless a plain request's jobs have memory; under plain_is_uneven, how much */
     const Queue *queue;
     JobRules rules; /* the queue's and the application's bounds together */
     Requirement requirement;
@@ -84,6 +84,10 @@ const Shape *draft_finish(Draft *draft);
 /* Each adds the alternatives for one choice of the resource requirement, the `rank`th. */
 bool plain_add_choice(Draft *draft, const ResChoice *choice, uint32_t rank);
 bool lsf_add_choice(Draft *draft, const ResChoice *choice, uint32_t rank);
+
+/* Whether a plain request with no GPUs may put more tasks on some of its hosts than on others. No rule of a
+ * claim divides memory over such chunks, so its shape has to name the amounts. */
+bool plain_is_uneven(const Request *request);
 
 /* Spreads chunks that have their tasks and claims as their terms' span[] and same[] say, and adds them. */
 bool lsf_add_chunks(Draft *draft, const ResTerm *terms, Chunk *chunks, uint32_t count, uint32_t rank);

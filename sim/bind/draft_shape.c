@@ -29,7 +29,7 @@ bool draft_chunk(Draft *draft, const ResTerm *term, const GpuReq *gpu, Chunk *ch
 
 /* The first amount of memory is each job's own, so that jobs that differ only in it share a shape. */
 static Amount memory_claim(Draft *draft, Amount mib) {
-    if (!draft->has_mem && draft->mem_mib == 0 && mib <= UINT32_MAX)
+    if (!draft->own_mem && draft->mem_mib == 0 && mib <= UINT32_MAX)
         draft->mem_mib = (uint32_t)mib;
     return mib == draft->mem_mib ? OWN_MEM : mib;
 }

@@ -57,8 +57,10 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     Line *line = &reading->lines[request];
     *line = (Line){.limit = NEVER, .estimate = NEVER, .like = request};
     const NameId text = binder->workload->requests.items[request].bsub;
-    if (text == NO_NAME)
+    if (text == NO_NAME) {
+        line->mem_apart = plain_is_uneven(&binder->workload->requests.items[request]);
         return true;
+    }
     g_autoptr(Arena) scratch = arena_new();
     Bsub bsub;
     /* The demand of a line that cannot be read says why. */

@@ -72,9 +72,25 @@ static int64_t layout_hosts(const Layout *layout) {
     return hosts;
 }
 
-static void chunk_claim(const Plain *plain, Claim cpu, Chunk *chunk) {
-    const Claim own[] = {cpu, {RESOURCE_MEM, plain->gpus ? CLAIM_BY_GPUS : CLAIM_BY_TASKS, OWN_MEM}};
-    draft_claims(plain->draft, plain->term->usage, own, plain->draft->has_mem ? 2 : 1, chunk);
+bool plain_is_uneven(const Request *request) {
+    return request->gpu_milli <= 0 && request->vm == NO_NAME && request->hosts > 1 &&
+           request->cpu_milli % (request->hosts * MILLI) != 0;
+}
+
+/* The memory of a host with `tasks` of a layout's. */
+static Claim memory_share(const Plain *plain, const Layout *layout, int64_t tasks) {
+    if (plain->gpus || layout->count == 1)
+        return (Claim){RESOURCE_MEM, plain->gpus ? CLAIM_BY_GPUS : CLAIM_BY_TASKS, OWN_MEM};
+    int64_t all = 0;
+    for (uint32_t i = 0; i < layout->count; i++)
+        all += layout->runs[i].hosts * slots_for(layout->runs[i].cpu);
+    return (Claim){RESOURCE_MEM, CLAIM_PER_HOST, (plain->draft->own_mem * tasks + all - 1) / all};
+}
+
+/* `part` is the claim for a fraction of CPUs; a whole number is a slot for each task. */
+static void chunk_claim(const Plain *plain, Claim part, Claim memory, Chunk *chunk) {
+    const Claim own[] = {plain->cpu % MILLI ? part : (Claim){RESOURCE_CPU, CLAIM_PER_TASK, MILLI}, memory};
+    draft_claims(plain->draft, plain->term->usage, own, plain->draft->own_mem ? 2 : 1, chunk);
 }
 
 /* What is claimed for the job is claimed by its first chunk alone. */
@@ -101,10 +117,8 @@ static bool layout_store(const Plain *plain, const Layout *layout, const HostSet
         chunk->gpu.count = (int32_t)run->gpus;
         if (run->gpus == 0)
             chunk->gpu = (GpuNeed){0};
-        chunk_claim(plain,
-                    plain->cpu % MILLI ? (Claim){RESOURCE_CPU, CLAIM_PER_HOST, run->cpu}
-                                       : (Claim){RESOURCE_CPU, CLAIM_PER_TASK, MILLI},
-                    chunk);
+        chunk_claim(plain, (Claim){RESOURCE_CPU, CLAIM_PER_HOST, run->cpu},
+                    memory_share(plain, layout, chunk->span_size), chunk);
         if (i > 0)
             chunk_drop_job_claims(plain, chunk);
     }
@@ -159,10 +173,8 @@ static bool add_cpu_layout(const Plain *plain) {
     }
     Chunk chunk = plain->base;
     chunk.min_tasks = chunk.max_tasks = MAX(slots_for(plain->cpu), 1);
-    chunk_claim(plain,
-                plain->cpu % MILLI ? (Claim){RESOURCE_CPU, CLAIM_BY_TASKS, plain->cpu}
-                                   : (Claim){RESOURCE_CPU, CLAIM_PER_TASK, MILLI},
-                &chunk);
+    chunk_claim(plain, (Claim){RESOURCE_CPU, CLAIM_BY_TASKS, plain->cpu},
+                (Claim){RESOURCE_MEM, CLAIM_BY_TASKS, OWN_MEM}, &chunk);
     return lsf_add_chunks(draft, plain->term, &chunk, 1, plain->rank);
 }
 

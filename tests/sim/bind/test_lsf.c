@@ -43,6 +43,7 @@ Test(lsf, refuses_with_the_culprit) {
         {"bsub: -gpu gvendor=amd", "no GPU that it may use meets gvendor=amd"},
         {"bsub: -m c-0 -gpu -", "no host that it may use has GPUs"},
         {"bsub: -m z", "-m names z, which is no host or host group"},
+        {"bsub: -m z*", "-m names z*, which is no host or host group"},
         {"bsub: -U z", "unknown reservation z"},
         {"bsub: -R V100", "no host meets select[V100]: none has the label V100"},
         {"bsub: -R ncpus>900", "no host that it may use meets select[ncpus>900]"},
