@@ -135,6 +135,15 @@ void page_answer(FILE *out, const char *kind, ReportSubject subject, const char 
     fputs("</header>\n", out);
 }
 
+void page_warning_count(FILE *out, const json_t *result) {
+    const size_t count = json_array_size(json_object_get(result, "warnings"));
+    if (count > 0)
+        html(out,
+             "<p class=\"warning\">Read %s under “Assumptions and warnings” before relying on these "
+             "figures.</p>\n",
+             count > 1 ? text_printf("the %zu warnings", count).text : "the warning");
+}
+
 void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark) {
     html(out, "<div class=\"tile\"><p>%s</p><b>", label);
     html_figure(out, path, value);
@@ -193,7 +202,7 @@ void page_assumptions(FILE *out, ReportSubject subject, const json_t *result) {
           "against a running LSF.</li>\n</ul>\n",
           out);
     if (subject.scenario && json_object_get(result, "study"))
-        fputs("<p class=\"caption\">The scenario's own settings, before the study varied any:</p>\n", out);
+        fputs("<p class=\"caption\">The settings, but for what the study varied:</p>\n", out);
     if (subject.scenario)
         list_settings(out, subject.scenario);
     section_close(out);

@@ -24,6 +24,9 @@ void page_close(FILE *out);
 /* Opens one run or study of the page with its answer: the first sentence is the headline. */
 void page_answer(FILE *out, const char *kind, ReportSubject subject, const char *answer);
 
+/* Says so if a result has warnings, since they come last. */
+void page_warning_count(FILE *out, const json_t *result);
+
 /* One headline figure, within <div class="tiles">. */
 void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark);
 

@@ -11,7 +11,7 @@ enum {
     ROWS_SHOWN = 16, /* a longer table starts folded */
     LINE_STYLES = 7, /* report.css has s0 to s6 */
     FILL_PERCENTS = 131,
-    FILL_CLOSE_UP = 70, /* below this, every policy places all that arrives */
+    FILL_CLOSE_UP = 70, /* below this, policies differ little */
 };
 
 static const struct {

@@ -348,6 +348,7 @@ void draw_run(FILE *out, const char *kind, ReportSubject subject, const json_t *
               const json_t *series) {
     g_autofree char *answer = answer_text(summary);
     page_answer(out, kind, subject, answer);
+    page_warning_count(out, summary);
     draw_tiles(out, summary, series);
     draw_allocation(out, series);
     draw_gpu_time(out, summary);

@@ -211,6 +211,7 @@ static const StudyPage *study_page(const json_t *result) {
 
 void draw_study(FILE *out, ReportSubject subject, const json_t *result) {
     page_answer(out, study_page(result)->title, subject, member_text(result, "conclusion"));
+    page_warning_count(out, result);
     study_page(result)->draw(out, result);
     page_assumptions(out, subject, result);
 }

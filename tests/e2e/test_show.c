@@ -73,6 +73,16 @@ Test(show, bhosts_counts_slots_and_gpus) {
         "                          1   NVIDIAH10080GBHBM3         -        0M      0      0      0      0\n");
 }
 
+Test(show, what_a_reserve_has_gathered_is_rsv) {
+    scratch_file("s.yaml",
+                 "cluster: {pools: {n: {type: {cores_per_socket: 4}}}}\nqueues: {normal: {reserve: 1h}}\n"
+                 "workload: {jobs: [{submit: 0, duration: 99, limit: 99, cpus: 1}, {submit: 1, duration: 9, "
+                 "cpus: 4},\n"
+                 "  {submit: 2, duration: 9, cpus: 1}]}");
+    cr_assert_str_eq(show("", "bhosts --at 5 -noheader -o 'njobs run rsv status'"), "4 1 3 closed_Full\n");
+    assert_contains(show("", "bjobs -p --at 5"), " job 2 is gathering resources");
+}
+
 Test(show, bjobs_gpu_lists_each_gpu_of_a_job) {
     cr_assert_str_eq(show("", "bjobs -gpu --at 700 -noheader -o 'jobid host gpu_id factor nvlink/xgmi'"),
                      "2 n-0 0 9.0 -/Y\n2 n-0 1 9.0 Y/-\n2 n-1 0 9.0 -/Y\n2 n-1 1 9.0 Y/-\n");
