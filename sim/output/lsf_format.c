@@ -39,9 +39,9 @@ static void add_column(Reader *reader, LsfColumn column, int usual_width) {
     *vec_add(&reader->format->columns) = column;
 }
 
-static void add_index(Reader *reader, LsfColumn column, const char *name) {
+static void add_unlisted(Reader *reader, LsfColumn column, const char *name, uint32_t field) {
     column.heading = column.name = arena_text(reader->arena, name);
-    column.field = NO_ID;
+    column.field = field;
     add_column(reader, column, MAX(INDEX_WIDTH, (int)strlen(name)));
 }
 
@@ -69,19 +69,22 @@ static bool add_named(Reader *reader, const char *name, LsfColumn column, GError
         return true;
     }
     const uint32_t before = reader->format->columns.count;
+    g_autofree char *capitals = g_ascii_strup(name, -1);
+    if (reader->view->blank && g_strv_contains(reader->view->blank, capitals))
+        add_unlisted(reader, column, capitals, BLANK_FIELD);
     for (NameId id = NO_NAME + 1; id < names_count(reader->indices); id++)
         if (name_matches(name, names_text(reader->indices, id)))
-            add_index(reader, column, names_text(reader->indices, id));
+            add_unlisted(reader, column, names_text(reader->indices, id), NO_ID);
     LoadIndex index;
     if (reader->format->columns.count == before && reader->view->has_indices &&
         (load_index_is_measured(name) || load_index_find(reader->cluster, name, &index)))
-        add_index(reader, column, name);
+        add_unlisted(reader, column, name, NO_ID);
     return reader->format->columns.count > before || refuse_field(reader, name, error);
 }
 
-/* name[:[-][width]] */
+/* name[:[-][width]][:unit]. Only fields that are left blank have a unit. */
 static bool read_column(Reader *reader, const char *word, GError **error) {
-    g_auto(GStrv) parts = g_strsplit(word, ":", 2);
+    g_auto(GStrv) parts = g_strsplit(word, ":", 3);
     LsfColumn column = {.right = parts[1] && *parts[1] == '-'};
     const char *digits = parts[1] ? parts[1] + column.right : NULL;
     int64_t width = digits ? -1 : 0;

@@ -3,9 +3,11 @@
 
 #include "sim/output/lsf_view.h"
 
+#define BLANK_FIELD (NO_ID - 1)
+
 typedef struct {
     const char *name, *heading;
-    uint32_t field; /* an index into the view's fields, or NO_ID for a load index */
+    uint32_t field; /* an index into the view's fields, BLANK_FIELD, or NO_ID for a load index */
     int width;      /* 0 if it is neither padded nor cut */
     bool right;
 } LsfColumn;

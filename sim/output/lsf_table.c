@@ -71,7 +71,9 @@ Observer lsf_table_observer(LsfTable *table, Time at) {
 }
 
 static void add_cell(LsfTable *table, const LsfRow *row, uint32_t field, const char *name, GString *text) {
-    table->view->write_cell(row, field, name, g_string_truncate(text, 0));
+    g_string_truncate(text, 0);
+    if (field != BLANK_FIELD)
+        table->view->write_cell(row, field, name, text);
     g_ptr_array_add(table->cells, (gpointer)arena_text(table->arena, text->str));
 }
 

@@ -39,10 +39,11 @@ typedef struct LsfTable LsfTable;
 
 typedef struct {
     const char *command;
-    const LsfField *fields; /* ends with {0} */
-    bool has_indices;       /* every load index and label is a field too */
-    const char *usual;      /* its columns, as a format */
-    const char *empty;      /* what LSF says when there is no row */
+    const LsfField *fields;   /* ends with {0} */
+    const char *const *blank; /* LSF's other fields, which are not simulated; it ends with NULL, or is NULL */
+    bool has_indices;         /* every load index and label is a field too */
+    const char *usual;        /* its columns, as a format */
+    const char *empty;        /* what LSF says when there is no row */
     /* Calls lsf_table_add for each row. */
     void (*add_rows)(LsfTable *table, LsfRow row);
     /* `field` is an index into `fields`, or NO_ID for the load index `name`. No text is shown as "-". */

@@ -43,6 +43,8 @@ Test(show, a_format_pads_cuts_aligns_and_delimits) {
         show("", "bjobs -u ann --at 3m -o \"ID: user:2 slots:-6 name:5 run_time gpu_alloc delimiter='^'\""),
         "JOBID  ^US^ SLOTS^JOB_N^RUN_TIME^GPU_ALLOC\n"
         "1      ^an^     6^*name^120 second(s)^n-0:0;n-1:0\n");
+    cr_assert_str_eq(show("", "bjobs -r --at 3m -o 'id max_mem:-8:G cpu_used'"),
+                     "JOBID  MAX_MEM CPU_USED\n1        - -\n");
     const json_t *listing = shell_json("gpuqsim show s.yaml bjobs -r --at 3m -o 'gnum finish_time' --json");
     cr_assert_eq(json_at(listing, "JOBS"), 1);
     const json_t *record = json_array_get(json_object_get(listing, "RECORDS"), 0);
