@@ -39,7 +39,8 @@ typedef struct {
 typedef struct {
     uint32_t row; /* NO_ID for a host with nothing to draw */
     int32_t gpu_count;
-    Amount held, up;
+    Amount shared; /* of its GPUs, those that jobs take turns on */
+    Amount up;
 } HostShare;
 
 struct Series {
@@ -122,13 +123,13 @@ void series_free(Series *series) {
     g_free(series);
 }
 
-static void track_set(Series *series, uint32_t id, Time now, Amount level) {
+static inline void track_set(Series *series, uint32_t id, Time now, Amount level) {
     Track *track = &series->tracks[id];
     if (level == track->level)
         return;
     if (series->open_ended && series->running == 0)
         *vec_add(&series->put_off) = (Stretch){id, track->since, now, track->level};
-    else
+    else if (now > track->since)
         bins_add(series->bins, id, track->since, now, (double)track->level);
     *track = (Track){level, now};
 }
@@ -139,27 +140,31 @@ static void add_put_off(Series *series) {
     series->put_off.count = 0;
 }
 
-/* Read from the host, since a GPU counts once however many jobs are on it. */
-static Amount host_held(const Series *series, const Engine *engine, HostId host) {
-    const HostLoad load = engine_host_load(engine, host);
-    if (!series->of_gpus)
-        return host_size(series, host) - load.free[RESOURCE_CPU];
-    Amount held = 0;
-    for (int32_t gpu = 0; gpu < series->hosts[host].gpu_count; gpu++)
-        held += load.gpus[gpu].held;
-    return held;
+static bool takes_turns(GpuUse use) {
+    return use == USE_SHARED || use == USE_MPS;
 }
 
-static void note_placement(Series *series, const Engine *engine, const Run *run) {
+/* A GPU that jobs take turns on counts once, so the change in those is read from the host. */
+static Amount shared_gpus_change(HostShare *share, const GpuLoad *gpus) {
+    const Amount before = share->shared;
+    share->shared = 0;
+    for (int32_t gpu = 0; gpu < share->gpu_count; gpu++)
+        share->shared += takes_turns(gpus[gpu].use) ? gpus[gpu].held : 0;
+    return share->shared - before;
+}
+
+/* `sign` is 1 for a start and -1 for a stop. */
+static void note_placement(Series *series, const Engine *engine, const Run *run, Amount sign) {
     const Time now = engine_now(engine);
     VEC_EACH (part, run->placement) {
         HostShare *share = &series->hosts[part->host];
         if (share->row == NO_ID)
             continue;
-        const Amount held = host_held(series, engine, part->host);
+        const Amount change = takes_turns(part->chunk->gpu.use)
+                                  ? shared_gpus_change(share, engine_host_load(engine, part->host).gpus)
+                                  : sign * (series->of_gpus ? part->gpu_amount : part->cpu);
         const uint32_t track = held_track(share->row);
-        track_set(series, track, now, series->tracks[track].level + held - share->held);
-        share->held = held;
+        track_set(series, track, now, series->tracks[track].level + change);
     }
 }
 
@@ -167,13 +172,13 @@ static void on_job_started(void *context, Engine *engine, const Run *run) {
     Series *series = context;
     series->running++;
     add_put_off(series);
-    note_placement(series, engine, run);
+    note_placement(series, engine, run, 1);
 }
 
 static void on_job_stopped(void *context, Engine *engine, const Run *run, StopReason reason G_GNUC_UNUSED,
                            Time lost G_GNUC_UNUSED, JobId by G_GNUC_UNUSED) {
     Series *series = context;
-    note_placement(series, engine, run);
+    note_placement(series, engine, run, -1);
     series->running--;
 }
 

@@ -278,6 +278,18 @@ Test(series, its_bins_add_up_to_the_summary) {
     }
 }
 
+Test(series, the_heat_map_has_a_row_for_each_host) {
+    json_t *summary = NULL;
+    g_autoptr(json_t) series = stored_series(
+        "cluster: {pools: {n: {type: {gpus: 4}, count: 2}}}\n"
+        "workload: {jobs: [{submit: 0, duration: 90, gpus: 5}, {submit: 10, duration: 10.5, gpus: 0.8}]}",
+        &summary);
+    cr_assert_eq(json_at(series, "heat.rows.0.percent.89"), 100);
+    cr_assert_eq(json_at(series, "heat.rows.1.percent.10"), 45);
+    cr_assert_eq(json_at(series, "heat.rows.1.percent.20"), 35);
+    cr_assert_eq(json_at(series, "heat.rows.1.percent.21"), 25);
+}
+
 Test(series, it_ends_with_the_last_job_and_counts_a_shared_gpu_once) {
     /* The instance boots for 20 s, and outlives the jobs by a day. */
     json_t *summary = NULL;
