@@ -4,8 +4,7 @@
 typedef VEC(Spell *) Victims;
 
 /* Chooses victims until the job fits, then spares those that it does not need. */
-static bool choose_victims(World *world, JobId job, Victims *victims) {
-    const Pledges *pledges = &(Pledges){.promised = NO_ID};
+static bool choose_victims(World *world, JobId job, const Pledges *pledges, Victims *victims) {
     const Queue *queue = ref_queue(world, job);
     Parts parts;
     bool fits = false;
@@ -30,7 +29,7 @@ static bool preempt(World *world, JobId job, const Pledges *pledges) {
     Victims victims = {0};
     Parts parts;
     const bool fits =
-        choose_victims(world, job, &victims) && ref_place_now(world, job, pledges, true, &parts);
+        choose_victims(world, job, pledges, &victims) && ref_place_now(world, job, pledges, true, &parts);
     VEC_EACH (victim, &victims) {
         if (fits && (*victim)->victim)
             ref_stop(world, *victim, JOB_PENDING);
