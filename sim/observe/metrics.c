@@ -71,12 +71,17 @@ static Use *pool_held(const Metrics *metrics, const Part *part) {
     return &metrics->pool_held[metrics->model->scenario->cluster.hosts[part->host].pool];
 }
 
+Integral metrics_usual_charge(const Metrics *metrics, JobId job, const Outcome *outcome) {
+    if (outcome->restarts > 0 || (outcome->state != JOB_DONE && outcome->state != JOB_KILLED))
+        return 0;
+    return (Integral)model_class(metrics->model, job)->shape->least_gpus *
+           period_overlap(metrics->window, outcome->start, outcome->end);
+}
+
 static void on_job_started(void *context, Engine *engine, const Run *run) {
     (void)engine;
     Metrics *metrics = context;
     bool has_daemon = false;
-    /* Its user is wanted when it stops, and is in an array that the engine never reads. */
-    __builtin_prefetch(&model_source(metrics->model, run->job)->user);
     for (uint32_t i = 0; i < run->placement->count; i++) {
         const Part *part = &run->placement->items[i];
         has_daemon |= part->chunk->gpu.mps != MPS_NONE;
@@ -105,8 +110,10 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
         pool_held(metrics, part)->cpu += (Integral)part->cpu * held;
         allocated += gpus;
     }
-    if (allocated != 0)
-        groups_charge(&metrics->groups, run->job, allocated);
+    const Integral unusual =
+        allocated - metrics_usual_charge(metrics, run->job, &engine_outcomes(engine)[run->job]);
+    if (unusual != 0)
+        groups_charge(&metrics->groups, run->job, unusual);
     if (lost > 0) {
         const Time measured = period_overlap(metrics->window, now - lost, now);
         metrics->lost.gpus += (Integral)run->gpus * measured;

@@ -43,6 +43,11 @@ struct Metrics {
     Daemons daemons;
 };
 
+/* The GPU time of a job that ran once and held just what it asked for, as nearly all do; 0 for one that was
+ * requeued. Finding a job's groups when it stops would miss the cache, so the groups are then charged only
+ * with any difference, and with this when the summary goes through the jobs in order. */
+Integral metrics_usual_charge(const Metrics *metrics, JobId job, const Outcome *outcome);
+
 /* Once the engine has run: the window with its end, and the totals over it. */
 Period metrics_period(const Metrics *metrics);
 const Totals *metrics_totals(const Metrics *metrics);

@@ -21,12 +21,14 @@ typedef struct {
     Membership *waiters; /* beside waits.above */
 } Census;
 
-static void census_measure(Census *census, Groups *groups, JobId job, const Outcome *outcome) {
+static void census_measure(Census *census, Groups *groups, JobId job, const Outcome *outcome,
+                           Integral charge) {
     const Membership member = groups_of(groups, job);
     const bool ran = outcome->start != NEVER && outcome->end != NEVER;
     census->measured++;
     for (Grouping by = 0; by < GROUPINGS; by++) {
         Group *group = &groups->groups[by].items[member.index[by]];
+        group->allocated += charge;
         group->jobs++;
         group->ran += ran;
         group->waited += ran && outcome->wait > 0;
@@ -60,8 +62,11 @@ static Census census_take(Metrics *metrics, const Outcome *outcomes) {
                 *vec_add(&census.left_out) = 0;
             census.left_out.items[outcome->reason]++;
         }
+        const Integral charge = metrics_usual_charge(metrics, job, outcome);
         if (outcome->state != JOB_UNBORN && period_has(metrics->window, model->jobs[job].submit))
-            census_measure(&census, &metrics->groups, job, outcome);
+            census_measure(&census, &metrics->groups, job, outcome, charge);
+        else if (charge != 0)
+            groups_charge(&metrics->groups, job, charge);
     }
     return census;
 }
