@@ -1,13 +1,13 @@
 #include "sim/observe/describe.h"
 
-#include "core/base/parse.h"
+#include <inttypes.h>
 
 /* The phrase is `before`, the subject's name, `after`, and then `until` and the time if there is one. */
 static const struct {
     const char *name, *before, *after, *until;
 } holders[] = {
     [HELD_BY_NOTHING] = {NULL, "", "", NULL},
-    [HELD_BY_BEGIN] = {"begin", "its begin time has not come", "", ", at "},
+    [HELD_BY_BEGIN] = {"begin", "its begin time holds it", "", " until "},
     [HELD_BY_DEPENDENCY] = {"dependency", "its dependency is not met", "", NULL},
     [HELD_BY_WINDOW] = {"window", "its dispatch or reservation window is closed", "", " until "},
     [HELD_BY_LIMIT] = {"limit", "it would pass ", "", NULL},
@@ -26,6 +26,19 @@ static const struct {
     [CAUSE_STRANDED] = {"GPUs are idle, but slots, memory or another resource is short there",
                         "slots are free, but memory or another resource is short there"},
 };
+
+Text format_instant(Time at) {
+    static const Time units[] = {DAY, HOUR, MINUTE};
+    g_autoptr(GString) spelled = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(units); at %= units[i++])
+        if (at >= units[i])
+            g_string_append_printf(spelled, "%" PRId64 "%c", at / units[i], "dhm"[i]);
+    if (at > 0 || spelled->len == 0)
+        g_string_append_printf(spelled, "%ss", format_seconds(at).text);
+    Text text;
+    g_strlcpy(text.text, spelled->str, sizeof text.text);
+    return text;
+}
 
 json_t *job_json(const Model *model, JobId job) {
     g_autoptr(GString) id = g_string_new(NULL);
@@ -68,7 +81,7 @@ void why_describe(const Model *model, JobId job, Why why, GString *text) {
     g_string_append_printf(text, "%s%s%s", holders[why.holder].before, subject ? subject : "",
                            holders[why.holder].after);
     if (holders[why.holder].until && why.until != NEVER)
-        g_string_append_printf(text, "%s%s", holders[why.holder].until, format_span(why.until).text);
+        g_string_append_printf(text, "%s%s", holders[why.holder].until, format_instant(why.until).text);
 
     const bool has_gpus = model_class(model, job)->shape->least_gpus > 0;
     const char *lack = has_gpus ? lacks[why.cause].with_gpus : lacks[why.cause].without;

@@ -1,8 +1,12 @@
 /* Jobs, and why they wait or stop, in the words that `explain`, `bjobs -p` and the timeline share. */
 #pragma once
 
+#include "core/base/parse.h"
 #include "sim/engine/engine.h"
 #include "sim/observe/json.h"
+
+/* An instant, exactly and as `show --at` takes it: "1d3h5.25s". */
+Text format_instant(Time at);
 
 /* A new object with the job's `id` and `user`. */
 json_t *job_json(const Model *model, JobId job);

@@ -79,6 +79,10 @@ static Text span_at(const json_t *object, const char *key) {
     return format_span(llround(member_figure(object, key) * SECOND));
 }
 
+static Text instant_at(const json_t *object, const char *key) {
+    return format_instant(llround(member_figure(object, key) * SECOND));
+}
+
 /* Made visible here, so that a line break in a name cannot start a line of its own. */
 static void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
@@ -107,10 +111,10 @@ static void print_outcome(const json_t *explanation) {
     print_line("Job %s, in queue %s: %s%s%s", label, member_text(explanation, "queue"),
                member_text(explanation, "state"), *reason ? ", " : "", reason);
     if (isnan(member_figure(explanation, "start_s")))
-        print_line("Submitted at %s, and never started.", span_at(explanation, "submit_s").text);
+        print_line("Submitted at %s, and never started.", instant_at(explanation, "submit_s").text);
     else
-        print_line("Submitted at %s, started at %s, ended at %s.", span_at(explanation, "submit_s").text,
-                   span_at(explanation, "start_s").text, span_at(explanation, "end_s").text);
+        print_line("Submitted at %s, started at %s, ended at %s.", instant_at(explanation, "submit_s").text,
+                   instant_at(explanation, "start_s").text, instant_at(explanation, "end_s").text);
 }
 
 static void print_requirement(const json_t *explanation) {
@@ -150,7 +154,7 @@ static void print_holds(const json_t *holds) {
         const json_t *hold = json_array_get(holds, i);
         if (!is_listed(holds, i, "wait_s"))
             continue;
-        table_cell(table, "%s", span_at(hold, "from_s").text);
+        table_cell(table, "%s", instant_at(hold, "from_s").text);
         table_cell(table, "%s", span_at(hold, "wait_s").text);
         table_cell(table, "%s", member_text(hold, "cause"));
         table_cell(table, "%s", member_text(hold, "reason"));
@@ -190,7 +194,7 @@ static void print_dependency(const json_t *jobs) {
         const json_t *job = json_array_get(jobs, i);
         const bool ended = !isnan(member_figure(job, "end_s"));
         print_line("  job %s, %s%s%s", member_text(job, "id"), member_text(job, "state"), ended ? " at " : "",
-                   ended ? span_at(job, "end_s").text : "");
+                   ended ? instant_at(job, "end_s").text : "");
     }
     print_rest(json_array_size(jobs));
 }
@@ -264,7 +268,7 @@ static void print_sharing(const json_t *run) {
         g_autofree char *label = job_label(sharer);
         if (is_listed(sharers, i, "for_s"))
             print_line("  job %s, for %s from %s", label, span_at(sharer, "for_s").text,
-                       span_at(sharer, "from_s").text);
+                       instant_at(sharer, "from_s").text);
     }
     print_rest(json_array_size(sharers));
 }
@@ -272,8 +276,8 @@ static void print_sharing(const json_t *run) {
 static void print_run(const json_t *run) {
     const char *by = member_text(run, "preempted_by");
     putchar('\n');
-    print_line("It ran from %s to %s (%s%s%s) on:", span_at(run, "start_s").text, span_at(run, "end_s").text,
-               member_text(run, "ended"), *by ? " by job " : "", by);
+    print_line("It ran from %s to %s (%s%s%s) on:", instant_at(run, "start_s").text,
+               instant_at(run, "end_s").text, member_text(run, "ended"), *by ? " by job " : "", by);
     print_hosts(json_object_get(run, "hosts"));
     print_line("Why these:");
     const json_t *rules = json_object_get(run, "chosen_by");

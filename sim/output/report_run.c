@@ -64,9 +64,8 @@ static char *answer_text(const json_t *summary) {
         idle_in_all += member_figure(idle, cause->name);
     const double unwanted = member_figure(idle, "no_demand");
     if (idle_in_all > unwanted)
-        g_string_append_printf(answer, " Of the idle GPU time, %s fell while jobs were waiting%s.",
-                               percent_text(1 - unwanted / idle_in_all).text,
-                               unwanted > 0 ? "; the rest had no demand" : "");
+        g_string_append_printf(answer, " Jobs were waiting during %s of the idle GPU time.",
+                               percent_text(1 - unwanted / idle_in_all).text);
     else if (idle_in_all > 0 && has_gpus(summary))
         g_string_append(answer, " GPUs were idle only when no job wanted them.");
     if (summary_figure(summary, "jobs.unfinished") > 0)

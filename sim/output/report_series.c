@@ -48,6 +48,8 @@ static TimeBins time_bins(const json_t *series, const json_t *binned, const json
 char *window_text(const json_t *summary, const json_t *series) {
     const Scale scale =
         time_scale(series, summary_figure(summary, "window.from_s"), summary_figure(summary, "window.to_s"));
+    if (scale.kind == SCALE_SECONDS && scale.from == 0)
+        return g_strdup_printf("the first %s of the trace", scale_text(&scale, scale.to).text);
     return g_strdup_printf("%s, from %s to %s %s", metric_format("makespan_s", scale.to - scale.from).text,
                            scale_text(&scale, scale.from).text, scale_text(&scale, scale.to).text,
                            scale.kind == SCALE_DATE ? "UTC" : "into the trace");
@@ -109,7 +111,7 @@ void draw_allocation(FILE *out, const json_t *series) {
     const bool of_gpus = g_str_equal(member_text(series, "unit"), "GPUs");
     Layer layers[1 + CAUSES] = {{"allocated", "Allocated", allocated}};
     size_t count = 1;
-    for (const IdleCause *cause = idle_causes; cause->name; cause++)
+    for (const IdleCause *cause = idle_causes; of_gpus && cause->name; cause++)
         if (!track_is_zero(json_object_get(idle, cause->name)))
             layers[count++] = (Layer){cause->name, cause->label, json_object_get(idle, cause->name)};
     g_autoptr(json_t) unused = json_array();

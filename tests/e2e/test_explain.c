@@ -146,6 +146,12 @@ Test(explain, jobs_that_never_ran_say_why) {
     assert_refused(shell("gpuqsim explain s.yaml stukc"), "did you mean \"stuck\"");
 }
 
+Test(explain, an_instant_is_exact_and_can_be_shown) {
+    scratch_file("s.yaml", ONE_HOST "workload: {jobs: [{id: a, submit: 97205.25, duration: 54.75}]}");
+    assert_contains(shell("gpuqsim explain s.yaml a").out, "It ran from 1d3h5.25s to 1d3h1m (done)");
+    cr_assert_str_eq(shell("gpuqsim show s.yaml bjobs -noheader -o stat --at 1d3h5.25s").out, "RUN\n");
+}
+
 Test(explain, names_stay_text) {
     scratch_file(
         "s.yaml", ONE_HOST

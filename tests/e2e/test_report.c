@@ -214,7 +214,10 @@ Test(report, a_stored_run_is_drawn_as_it_was_and_from_its_jobs_if_it_has_no_seri
     g_autofree char *queue_and_waits = g_strndup(queue, strstr(fresh, "Waits by job size") - queue);
     assert_contains(rebuilt, queue_and_waits);
 
-    run_sql("UPDATE runs SET series = '{\"allocated\": [1, \"x\"], \"step_s\": -1}', scenario = '['");
+    run_sql("UPDATE runs SET scenario = '[', series = '{\"allocated\": [1, \"x\"], \"step_s\": -1, "
+            "\"capacity\": [9],"
+            "\"idle\": {\"no_demand\": [1], \"shortage\": [1], \"fragmented\": [1], \"stranded\": [1], "
+            "\"policy\": [1]}}'");
     assert_contains(shell("gpuqsim report r.db --html -").out, "<h1>95% of jobs waited ");
 }
 
