@@ -57,3 +57,10 @@ double cycle_time(const Cycle *cycle, double steady) {
     const double part = (rest - cycle->before[hour]) / (cycle->before[hour + 1] - cycle->before[hour]);
     return steady - rest + (hour + part) * HOUR;
 }
+
+double cycle_steady_time(const Cycle *cycle, double time) {
+    const double rest = fmod(time, WEEK);
+    const int hour = MIN((int)(rest / HOUR), WEEK_HOURS - 1);
+    return time - rest + cycle->before[hour] +
+           (rest / HOUR - hour) * (cycle->before[hour + 1] - cycle->before[hour]);
+}

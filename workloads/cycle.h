@@ -17,3 +17,6 @@ bool cycle_read(Cycle *cycle, const Node *daily, const Node *weekly, GError **er
 /* When an arrival comes that would have come at `steady` without the cycle. A whole week keeps its arrivals.
  */
 double cycle_time(const Cycle *cycle, double steady);
+
+/* The inverse of that. */
+double cycle_steady_time(const Cycle *cycle, double time);

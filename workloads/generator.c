@@ -151,10 +151,11 @@ static double gap_factor(const Generator *generator) {
     g_autofree RequestSize *sizes = request_sizes(workload);
     const Integral gpu_work = workload_work(workload, sizes, true);
     const double work = (double)(gpu_work ? gpu_work : workload_work(workload, sizes, false)) / MILLI;
-    double period = 0;
+    const double period = work / generator->offered;
+    double gaps = 0;
     for (int64_t job = 0; job < MAX(generator->jobs - 1, 1); job++)
-        period += draw_gap(generator, job);
-    return work / generator->offered / period;
+        gaps += draw_gap(generator, job);
+    return (generator->cyclic ? cycle_steady_time(&generator->cycle, period) : period) / gaps;
 }
 
 static bool draw_arrivals(const Generator *generator, GError **error) {

@@ -70,6 +70,9 @@ Test(generator, the_target_load_is_met_with_lsf_requests_too) {
         "jobs: 100, load: 0.5, capacity: 16, duration: 10, bsub: '-n 4 -gpu num=2 -R span[ptile=2]'");
     cr_assert_eq(gpu_seconds(workload), 4000);
     cr_assert_eq(workload->jobs.items[99].submit, 500 * SECOND);
+    g_autoptr(Workload) cyclic =
+        generate("jobs: 100, load: 0.5, capacity: 2, duration: 1h, gpus: 1, daily: 0.8, weekly: 0.5");
+    cr_assert_eq(cyclic->jobs.items[99].submit, 100 * HOUR);
 }
 
 Test(generator, cycles_keep_a_week_s_arrivals) {
