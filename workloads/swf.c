@@ -90,9 +90,11 @@ static bool scan_row(char *at, const char *end, SwfRow *row, GError **error) {
     if (count == SWF_FIELDS && (at == end || *at == ';'))
         return true;
     if (count == SWF_FIELDS)
-        return fail(error, STATUS_BAD_INPUT, "the row has more than the %d fields of SWF", SWF_FIELDS);
-    return fail(error, STATUS_BAD_INPUT, "the row has %d of the %d fields of SWF; is the file cut off?",
-                count, SWF_FIELDS);
+        fail(error, STATUS_BAD_INPUT, "the row has more than the %d fields of SWF", SWF_FIELDS);
+    else
+        fail(error, STATUS_BAD_INPUT, "the row has %d of the %d fields of SWF; is the file cut off?", count,
+             SWF_FIELDS);
+    return false;
 }
 
 static void set_name(SwfReader *reader, Record *record, Field field, int64_t milli) {
@@ -156,12 +158,12 @@ static bool add_row(SwfReader *reader, const SwfRow *row, Where where, GError **
 
 static bool swf_read(Intake *intake, Source *source, GError **error) {
     SwfReader reader = {.intake = intake, .whole_job = -1};
+    SwfRow row = {0};
     for (Slice line; source_line(source, &line, error);) {
         char *at = line.text;
         const char *end = line.text + line.length;
         while (is_blank(*at))
             at++;
-        SwfRow row;
         if (at == end || *at == ';') {
             read_header_count(at, "MaxProcs:", &reader.max_procs);
             read_header_count(at, "MaxNodes:", &reader.max_nodes);

@@ -56,13 +56,15 @@ static Marks number_marks(const char *text) {
 
 /* The decimal mark by which to read a number with this lone mark, or 0 if there is no telling. */
 static char decimal_mark(const Notation *notation, char doubtful) {
-    const char usual = notation->semicolons ? ',' : '.';
-    if (notation->dot_seen == notation->comma_seen)
-        return doubtful == usual ? usual : '\0';
-    if (notation->dot_seen)
+    const bool comma = doubtful == ',';
+    if (notation->dot_seen && !notation->comma_seen)
         return '.';
     /* Outside a file of semicolons, "0,1" may be only a list: too weak a clue to make 1.234 a thousand. */
-    return doubtful == ',' || notation->semicolons ? ',' : '\0';
+    if (notation->comma_seen && !notation->dot_seen && (comma || notation->semicolons))
+        return ',';
+    if (notation->dot_seen == notation->comma_seen && comma == notation->semicolons)
+        return doubtful;
+    return '\0';
 }
 
 static DateOrder date_order(const Notation *notation) {

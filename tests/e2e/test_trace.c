@@ -9,7 +9,7 @@ Test(trace, profiles_a_log) {
     cr_assert_eq(json_at(profile, "reasons.never started"), 1);
     cr_assert_eq(json_at(profile, "gpu_jobs"), 2);
     cr_assert_eq(json_at(profile, "gpu_seconds"), 2 * 3600 + 2 * 3600);
-    cr_assert_eq(json_at(profile, "offered.gpus"), 14400 / 600);
+    cr_assert_eq(json_at(profile, "offered.gpus"), 14400.0 / 600);
     cr_assert_eq(json_at(profile, "recorded_wait_s.max"), 3060);
     cr_assert_eq(json_at(profile, "users.count"), 2);
 }
