@@ -22,7 +22,7 @@ void page_open(FILE *out, const char *kind, ReportSubject subject);
 void page_close(FILE *out);
 
 /* Opens one run or study of the page with its answer: the first sentence is the headline. */
-void page_answer(FILE *out, const char *kind, ReportSubject subject, const char *answer);
+void page_answer(FILE *out, const char *kind, ReportSubject subject, const char *text);
 
 /* Says so if a result has warnings, since they come last. */
 void page_warning_count(FILE *out, const json_t *result);
