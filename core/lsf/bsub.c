@@ -249,7 +249,11 @@ static const Option *option_find(const char *word) {
 }
 
 static bool options_read(Reader *reader, char **word) {
-    word += g_strcmp0(*word, "bsub") == 0;
+    if (g_str_equal(*word, "bsub"))
+        word++;
+    else if (**word != '-')
+        return fail(reader->error, STATUS_BAD_INPUT,
+                    "a bsub line must start with an option, such as -n or -gpu");
     for (; *word && **word == '-'; word++) {
         const Option *option = option_find(*word);
         if (!option)
@@ -264,7 +268,10 @@ static bool options_read(Reader *reader, char **word) {
             return !*reader->error && fail(reader->error, STATUS_BAD_INPUT, "%s %.60s: it must be %s",
                                            option->name, value, option->form);
     }
-    /* LSF would run it as the command, and the job would fail. */
+    /* LSF would run either as the command, and the job would fail. */
+    if (*word && (g_str_has_prefix(*word, "–") || g_str_has_prefix(*word, "—")))
+        return fail(reader->error, STATUS_BAD_INPUT, "%.60s has a typographic dash; an option starts with -",
+                    *word);
     if (*word && (g_str_has_suffix(*word, "]") || strchr(*word, '[')))
         return fail(reader->error, STATUS_BAD_INPUT,
                     "%.60s follows no option; put all of a -R string in quotes", *word);

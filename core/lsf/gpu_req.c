@@ -197,8 +197,8 @@ static const Option options[GPU_OPTIONS] = {
                  mig_print, FIELD(mig)},
 };
 
-const char *gpu_option_name(GpuOption option) {
-    return options[option].name;
+const char *gpu_option_name(GpuOption id) {
+    return options[id].name;
 }
 
 const char *level_name(Level level) {

@@ -63,8 +63,8 @@ typedef struct {
         char name[GPU_NAME_BYTES];
         Amount mib; /* 0 if no size follows the name */
     } gmodel;
-    int32_t gtile; /* or TILE_EVENLY */
     Amount gmem_mib;
+    int32_t gtile; /* or TILE_EVENLY */
     bool glink, nvlink;
     struct {
         int32_t gi, ci; /* ci is 0 if it is not given */
@@ -89,7 +89,7 @@ bool gpu_req_check(const char *text, GpuSyntax syntax, GError **error);
 bool gpu_req_parse(const char *text, Dialect dialect, GpuReq *req, GError **error);
 
 /* Sets one option from the text after its "=". */
-bool gpu_req_set(GpuReq *req, GpuOption option, const char *value, Dialect dialect, GError **error);
+bool gpu_req_set(GpuReq *req, GpuOption id, const char *value, Dialect dialect, GError **error);
 
 bool gpu_req_is_empty(const GpuReq *req);
 
@@ -107,9 +107,9 @@ bool gpu_req_resolve(const GpuReq *strings, size_t count, const GpuReq *rusage, 
 void gpu_req_print(const GpuReq *req, GString *text);
 
 /* Appends the value of one option, without its name. */
-void gpu_option_print(const GpuReq *req, GpuOption option, GString *text);
+void gpu_option_print(const GpuReq *req, GpuOption id, GString *text);
 
-const char *gpu_option_name(GpuOption option);
+const char *gpu_option_name(GpuOption id);
 
 /* "job", "application", "queue", "cluster", "default" or "implied". */
 const char *level_name(Level level);

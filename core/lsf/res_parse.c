@@ -95,7 +95,7 @@ static bool compound_parse(Parser *parser, ResReq *req) {
     static const ResChoice empty;
     Scanner *scanner = &parser->scanner;
     *req = (ResReq){&empty, 1, true};
-    int32_t tasks;
+    int32_t tasks = 0;
     do {
         ResReq term;
         if (!part_count(parser) || !tasks_parse(scanner, &tasks) || !scan_expect(scanner, "{"))

@@ -122,7 +122,8 @@ static void rusage_print(const ResTerm *term, GString *text) {
     for (const Usage *usage = term->usage; usage; usage = usage->next) {
         char number[G_ASCII_DTOSTR_BUF_SIZE];
         const bool memory = g_str_equal(usage->name, "mem");
-        g_ascii_formatd(number, sizeof number, "%.15g", (double)usage->amount / (memory ? 1 : MILLI));
+        g_ascii_formatd(number, sizeof number, "%.15g",
+                        (double)usage->amount / (memory ? 1.0 : (double)MILLI));
         g_string_append_printf(item_open(text, usage->name), "%s%s%s", number, memory ? "M" : "",
                                suffix_text(usage->per));
     }

@@ -30,7 +30,9 @@ static bool choices_add(Draft *draft) {
         (draft->request->bsub ? lsf_add_choice : plain_add_choice)(draft, &req->choices[i], i);
     }
     draft->error = error;
-    return draft->alternatives.count > 0 || draft_refuse(draft, "%s", first->message);
+    if (draft->alternatives.count == 0)
+        g_propagate_error(error, g_steal_pointer(&first));
+    return draft->alternatives.count > 0;
 }
 
 static const char *gpu_req_text(Binder *binder, const GpuReq *req) {

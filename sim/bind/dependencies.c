@@ -59,6 +59,11 @@ static int job_compare(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
+static void index_sort(Index *index) {
+    if (index->items)
+        qsort(index->items, index->count, sizeof(Entry), entry_compare);
+}
+
 /* One past the last element of the array that starts there, or past the job itself. */
 static JobId array_end(const Model *model, JobId first) {
     JobId end = first + 1;
@@ -78,9 +83,8 @@ static void indexes_build(Resolver *resolver) {
         if (*entry.text)
             *vec_add(&resolver->names) = entry;
     }
-    qsort(resolver->ids.items, resolver->ids.count, sizeof(Entry), entry_compare);
-    if (resolver->names.count)
-        qsort(resolver->names.items, resolver->names.count, sizeof(Entry), entry_compare);
+    index_sort(&resolver->ids);
+    index_sort(&resolver->names);
 }
 
 /* The first place in a sorted array whose item is not less than the key. */

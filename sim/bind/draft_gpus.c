@@ -55,7 +55,7 @@ static bool gpu_has_memory(const Gpu *gpu, const Wanted *wanted) {
 }
 
 static bool gpu_has_vgpu(const Gpu *gpu, const Wanted *wanted) {
-    return wanted->vgpus > 0 && gpu_vgpu_count(gpu, wanted->vgpu) == wanted->vgpus;
+    return gpu_vgpu_count(gpu, wanted->vgpu) == wanted->vgpus;
 }
 
 static bool host_has_gpus(const Cluster *cluster, HostId host, const void *allowed) {
@@ -143,7 +143,7 @@ static bool need_vgpu(Draft *draft, const char *profile, Chunk *chunk) {
         if (host_set_count_of_type(chunk->hosts, type))
             MASK_EACH (gpu, chunk->gpu.allowed[type])
                 wanted.vgpus = MAX(wanted.vgpus, gpu_vgpu_count(&cluster->types[type].gpus[gpu], profile));
-    if (!narrow_gpus(draft, gpu_has_vgpu, &wanted, chunk))
+    if (wanted.vgpus == 0 || !narrow_gpus(draft, gpu_has_vgpu, &wanted, chunk))
         return draft_refuse(draft, "no GPU that it may use has the vGPU profile %s", profile);
     chunk->gpu.use = USE_VGPU;
     chunk->gpu.vgpus = wanted.vgpus;

@@ -66,6 +66,8 @@ Test(bsub, says_what_is_wrong) {
         {"-W 1:00:00", "-W 1:00:00: it must be [hours:]minutes"},
         {"-W 99999999999999999999", "it must be [hours:]minutes"},
         {"-gpus 2", "bsub has no option -gpus"},
+        {"num=2", "must start with an option"},
+        {"-n 2 –gpu -", "typographic dash"},
         {"-queue a", "bsub has no option -queue"},
         {"-gpu “num=1”", "typographic quotes"},
         {"-R 'select[a]", "quote in the bsub line is not closed"},
