@@ -85,9 +85,11 @@ static bool take_steps(World *world) {
     meet_dependencies(world);
     bool any = false;
     for (uint32_t partition = 0; partition < world->model->partition_count; partition++) {
-        if (world->changed[partition])
-            ref_pass(world, partition);
-        any |= world->changed[partition];
+        if (!world->changed[partition])
+            continue;
+        ref_pass(world, partition);
+        world->first_gpu_job[partition] = ref_first_gpu_job(world, partition);
+        any = true;
         world->changed[partition] = false;
     }
     ref_update_speeds(world);
@@ -165,7 +167,8 @@ static void set_window_alarms(Alarm *alarm) {
 static void count_idle_gpus(World *world, Time span, Integral idle[CAUSES]) {
     const Board board = ref_board_now(world);
     for (uint32_t partition = NO_ID; partition != world->model->partition_count; partition++) {
-        const Cause cause = partition == NO_ID ? CAUSE_NO_DEMAND : ref_idle_cause(world, partition);
+        const Cause cause =
+            ref_idle_cause(world, partition == NO_ID ? NO_ID : world->first_gpu_job[partition]);
         EACH_HOST(host, world) {
             if (world->up[host] && world->model->host_partition[host] == partition)
                 idle[cause] += (Integral)span * ref_idle_gpus(world, &board, host);
@@ -208,6 +211,7 @@ Schedule reference_schedule(const Model *model) {
     g_autofree Progress *progress = g_new(Progress, model->job_count);
     g_autofree bool *changed = g_new0(bool, model->partition_count);
     g_autofree Time *reserve_ended = g_new(Time, model->scenario->queue_count);
+    g_autofree JobId *first_gpu_job = g_new(JobId, model->partition_count);
     Schedule schedule = {.fates = g_new(Fate, model->job_count)};
     World world = {
         .model = model,
@@ -216,10 +220,13 @@ Schedule reference_schedule(const Model *model) {
         .fates = schedule.fates,
         .progress = progress,
         .changed = changed,
+        .first_gpu_job = first_gpu_job,
         .reserve_ended = reserve_ended,
     };
     for (uint32_t queue = 0; queue < model->scenario->queue_count; queue++)
         reserve_ended[queue] = NEVER;
+    for (uint32_t partition = 0; partition < model->partition_count; partition++)
+        first_gpu_job[partition] = NO_ID;
     EACH_JOB(job, &world) {
         world.fates[job] = (Fate){.state = JOB_UNBORN, .start = NEVER, .end = NEVER};
         progress[job] = (Progress){.unsaved = (double)model->jobs[job].duration};

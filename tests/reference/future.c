@@ -143,15 +143,19 @@ static bool keeps_promise(const Attempt *attempt, const Parts *parts, const Pled
     return fits_on(world, pledges->promised, &board, pledges->promise);
 }
 
-static bool may_borrow(const World *world, JobId job, const Plan *gathering) {
-    if (!ref_queue(world, job)->backfill)
-        return false;
-    for (Time at = world->now; at != NEVER; at = next_turnover(world, &(Plans){0}, at)) {
+Time ref_room_time(const World *world, const Plan *gathering) {
+    Time at = world->now;
+    for (; at != NEVER; at = next_turnover(world, &(Plans){0}, at)) {
         Board board = ref_board_at(world, at);
         if (put_anew(world, &board, gathering->job, &gathering->parts))
-            return time_after(world->now, world->model->jobs[job].estimate) <= at;
+            break;
     }
-    return false;
+    return at;
+}
+
+static bool may_borrow(const World *world, JobId job, const Plan *gathering) {
+    return ref_queue(world, job)->backfill && gathering->from != NEVER &&
+           time_after(world->now, world->model->jobs[job].estimate) <= gathering->from;
 }
 
 /* How much of a resource a gathering keeps on a host, or in all if the cluster shares it. */

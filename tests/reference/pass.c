@@ -52,7 +52,9 @@ static void begin_gathering(World *world, JobId job) {
     const Board idle = ref_board_idle(world);
     if (world->reserve_ended[queue] != world->now &&
         (ref_plan(world, job, &(Plans){0}, &plan) ||
-         ref_place(&(Attempt){.world = world, .job = job, .board = &idle, .at = NEVER}, &plan.parts))) {
+         (ref_shape(world, job)->reservation == NO_ID &&
+          ref_place(&(Attempt){.world = world, .job = job, .board = &idle, .at = NEVER}, &plan.parts)))) {
+        plan.from = ref_room_time(world, &plan);
         plan.to = world->now + ref_queue(world, job)->reserve;
         *vec_add(&world->gatherings) = plan;
     }
@@ -103,18 +105,23 @@ static bool try_jobs(World *world, uint32_t partition, Pledges *pledges) {
 void ref_pass(World *world, uint32_t partition) {
     for (bool again = true; again;) {
         Pledges pledges = {.promised = NO_ID};
+        VEC_EACH (gathering, &world->gatherings)
+            gathering->from = ref_room_time(world, gathering);
         again = try_jobs(world, partition, &pledges);
         g_free(pledges.plans.items);
     }
 }
 
-Cause ref_idle_cause(World *world, uint32_t partition) {
+JobId ref_first_gpu_job(const World *world, uint32_t partition) {
     g_autofree bool *no_demand = g_new0(bool, world->model->job_count);
     EACH_JOB(job, world) {
         no_demand[job] = !ref_shape(world, job) || !ref_shape(world, job)->least_gpus ||
                          world->now < model_extra(world->model, job)->begin;
     }
-    const JobId job = ref_first_pending(world, partition, no_demand);
+    return ref_first_pending(world, partition, no_demand);
+}
+
+Cause ref_idle_cause(World *world, JobId job) {
     if (job == NO_ID)
         return CAUSE_NO_DEMAND;
 

@@ -162,7 +162,6 @@ static void write_plain_request(const Writer *writer) {
         put(writer, ", hosts: 2, gpus: <2;4>, cpus: <2;3;4>");
     else
         put(writer, ", gpus: <1;1;1;2;2;2;3;4;4;5;6;8><;;;, cpus: #1-7#><;;;;;;;, gpu_model: A100|V100>");
-    put_sometimes(writer, 35, ", mem: #1-50#G");
 }
 
 static void write_gpu_option(const Writer *writer) {
@@ -219,8 +218,27 @@ static void write_bsub(const Writer *writer, int job) {
     put(writer, "'");
 }
 
+/* Who asks for what. True if the request is a plain one. */
+static bool write_kind(const Writer *writer, int job) {
+    put_sometimes(writer, 10, ", priority: #1-2#");
+    put(writer, ", user: <u1;u1;u2;u3>, queue: <low;normal;normal;high>");
+    put_with(writer, WITH_LIMITS, 40, ", project: p");
+    put_with(writer, WITH_SPEEDS, 60, ", gpu_util: <0.25;0.5;0.8>");
+    put_with(writer, WITH_SPEEDS, 10, ", ran_on: A100");
+    const bool plain = !with(writer, WITH_LSF, 70);
+    if (plain)
+        write_plain_request(writer);
+    else
+        write_bsub(writer, job);
+    return plain;
+}
+
+/* The engine's shortcuts are about jobs that are alike, so most scenarios have only a few kinds of job. */
 static void write_jobs(const Writer *writer) {
     const int count = between(writer, 12, 36), unknown_percent = chance(writer, 70) ? 0 : 20;
+    const int kinds = chance(writer, 60) ? between(writer, 2, 7) : 1000,
+              mem_percent = 35 * between(writer, 0, 2);
+    const uint32_t first_kind = g_rand_int(writer->random);
     put(writer, "workload:\n  jobs:\n");
     for (int job = 1, submit = 0; job <= count; job++) {
         submit += chance(writer, 40) ? 0 : 10 * between(writer, 1, 4);
@@ -232,15 +250,9 @@ static void write_jobs(const Writer *writer) {
             g_string_append_printf(writer->yaml, ", limit: %d", MAX(10, limit));
         put_sometimes(writer, 20, ", estimate: #1-15#0");
         put_sometimes(writer, 5, ", begin: #1-50#0");
-        put_sometimes(writer, 10, ", priority: #1-2#");
-        put(writer, ", user: <u1;u1;u2;u3>, queue: <low;normal;normal;high>");
-        put_with(writer, WITH_LIMITS, 40, ", project: p");
-        put_with(writer, WITH_SPEEDS, 60, ", gpu_util: <0.25;0.5;0.8>");
-        put_with(writer, WITH_SPEEDS, 10, ", ran_on: A100");
-        if (with(writer, WITH_LSF, 70))
-            write_bsub(writer, job);
-        else
-            write_plain_request(writer);
+        g_autoptr(GRand) random = g_rand_new_with_seed(first_kind + (uint32_t)between(writer, 1, kinds));
+        if (write_kind(&(Writer){random, writer->yaml, writer->features}, job))
+            put_sometimes(writer, mem_percent, ", mem: #1-50#G");
         put(writer, "}\n");
     }
 }

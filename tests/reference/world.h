@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
     JobId job;
     uint32_t partition;
-    Time from, to;
+    Time from, to; /* of a gathering: its room time as known when the pass began, and its expiry */
     Parts parts;
 } Plan;
 
@@ -43,9 +43,10 @@ typedef struct {
     Progress *progress;
     VEC(Spell) spells; /* in the order in which they began */
     bool up[REF_HOSTS];
-    bool *changed;       /* by partition */
-    Plans gatherings;    /* in the order in which they began */
-    Time *reserve_ended; /* by queue: when a `reserve` last ran out */
+    bool *changed;        /* by partition */
+    JobId *first_gpu_job; /* by partition, as of its last pass */
+    Plans gatherings;     /* in the order in which they began */
+    Time *reserve_ended;  /* by queue: when a `reserve` last ran out */
 } World;
 
 #define EACH_HOST(host, world) for (HostId host = 0; (host) < (world)->cluster->host_count; (host)++)
@@ -153,13 +154,19 @@ typedef struct {
 Time ref_promise(World *world, JobId job);
 bool ref_plan(World *world, JobId job, const Plans *earlier, Plan *plan);
 
+/* When the hosts of a gathering will have room for its job, or NEVER. */
+Time ref_room_time(const World *world, const Plan *gathering);
+
 /* Places a job now, if it can keep the pledges and keep off what has been gathered. */
 bool ref_place_now(World *world, JobId job, const Pledges *pledges, bool limited, Parts *parts);
 
 /* pass.c */
 
 void ref_pass(World *world, uint32_t partition);
-Cause ref_idle_cause(World *world, uint32_t partition);
+
+/* The job whose state says why a partition's GPUs are idle, or NO_ID; and what it says. */
+JobId ref_first_gpu_job(const World *world, uint32_t partition);
+Cause ref_idle_cause(World *world, JobId job);
 
 /* runs.c */
 
