@@ -151,17 +151,26 @@ static void ranked_add(const HostWalk *walk, HostId host) {
         *vec_add(&walk->search->scratch->ranked) = rank;
 }
 
-static void ranked_add_remembered(const HostWalk *walk, HostId host, uint64_t question) {
+/* The notes are far apart in memory, so all are sent for before the first is read. */
+static void ranked_gather_remembered(const HostWalk *walk, HostWalk *all, uint64_t question) {
     const Search *search = walk->search;
-    uint64_t key = 0;
-    ScoreNote *note = score_memo_note(&search->placer->memo, search->state, host, question, &key);
-    if (note->key != key) {
-        HostRank rank;
-        *note = (ScoreNote){key, walk_rank(walk, host, &rank) ? rank.keys[RANK_POLICY] : NAN};
+    const ScoreMemo *memo = &search->placer->memo;
+    IdList *hosts = &search->scratch->candidates;
+    hosts->count = 0;
+    for (HostId host; (host = host_walk_next(all)) != NO_ID;) {
+        __builtin_prefetch(score_memo_note(memo, score_memo_key(search->state, host, question)));
+        *vec_add(hosts) = host;
     }
-    if (!isnan(note->rank))
-        *vec_add(&search->scratch->ranked) =
-            (HostRank){{[RANK_POLICY] = note->rank, [RANK_TIE] = tie_rank(search->placer, host)}, host};
+    VEC_EACH (host, hosts) {
+        const uint64_t key = score_memo_key(search->state, *host, question);
+        ScoreNote *note = score_memo_note(memo, key);
+        HostRank rank;
+        if (note->key != key)
+            *note = (ScoreNote){key, walk_rank(walk, *host, &rank) ? rank.keys[RANK_POLICY] : NAN};
+        if (!isnan(note->rank))
+            *vec_add(&search->scratch->ranked) =
+                (HostRank){{[RANK_POLICY] = note->rank, [RANK_TIE] = tie_rank(search->placer, *host)}, *host};
+    }
 }
 
 static void ranked_gather(const HostWalk *walk) {
@@ -179,10 +188,10 @@ static void ranked_gather(const HostWalk *walk) {
     const uint64_t question = search->placer->scorer && !search->applied
                                   ? score_memo_question(&search->ask, walk->least, walk->most)
                                   : 0;
-    for (HostId host; (host = host_walk_next(&all)) != NO_ID;)
-        if (question)
-            ranked_add_remembered(walk, host, question);
-        else
+    if (question)
+        ranked_gather_remembered(walk, &all, question);
+    else
+        for (HostId host; (host = host_walk_next(&all)) != NO_ID;)
             ranked_add(walk, host);
 }
 

@@ -25,6 +25,7 @@ void placer_free(Placer *placer) {
     for (Scratch *scratch = placer->scratch; scratch < placer->scratch + MAX_SEARCH_DEPTH; scratch++) {
         g_free(scratch->taken);
         g_free(scratch->ranked.items);
+        g_free(scratch->candidates.items);
         g_free(scratch->trial.items);
         g_free(scratch->witness.items);
     }

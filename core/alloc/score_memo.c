@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    NOTES_FOR_A_HOST = 128,
+    NOTES_FOR_A_HOST = 48,
     MOST_NOTES = 1 << 20,
 };
 

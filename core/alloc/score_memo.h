@@ -24,11 +24,13 @@ uint64_t score_memo_question(const Ask *ask, int32_t least, int32_t most);
 /* A digest of a host's state, the same for hosts that differ only in their ids. It is never 0. */
 uint64_t score_memo_host(const HostState *host, size_t size);
 
-/* The place for the answer about a host. It is there if the note has the `key` that this sets. */
-static inline ScoreNote *score_memo_note(const ScoreMemo *memo, ClusterState *state, HostId host,
-                                         uint64_t question, uint64_t *key) {
+static inline uint64_t score_memo_key(ClusterState *state, HostId host, uint64_t question) {
     if (!state->digests[host])
         state->digests[host] = score_memo_host(cluster_state_host(state, host), state->host_size);
-    *key = state->digests[host] + question;
-    return &memo->notes[*key >> memo->shift];
+    return state->digests[host] + question;
+}
+
+/* The place for an answer. It is there if the note has this key. */
+static inline ScoreNote *score_memo_note(const ScoreMemo *memo, uint64_t key) {
+    return &memo->notes[key >> memo->shift];
 }

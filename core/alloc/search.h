@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     uint64_t *taken; /* a bitset of the hosts that the chunk may not take again; empty between searches */
     VEC(HostRank) ranked;
+    IdList candidates;
     Placement trial, witness;
 } Scratch;
 

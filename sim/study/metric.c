@@ -172,6 +172,8 @@ Text text_printf(const char *format, ...) {
 
 /* Three significant digits, or every whole one. */
 static Text format_number(double size) {
+    if (size > 0 && size < 0.0001)
+        return text_printf("0.0000");
     return size >= 100 && size < 1e18 ? format_count(llround(size)) : text_printf("%.3g", size);
 }
 
