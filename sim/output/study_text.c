@@ -217,11 +217,12 @@ void print_fill(const json_t *result) {
     print_notes(result);
 }
 
-/* "sweep 1a2b3c4d over KEY, KEY". */
-static GString *sweep_title(const json_t *sweep) {
-    GString *title = g_string_new("");
-    g_string_printf(title, "sweep %.8s", text_at(sweep, "key"));
-    const json_t *keys = json_object_get(sweep, "keys");
+/* "sweep over KEY, KEY", with the start of its key if the database has others. */
+static GString *sweep_title(const json_t *sweeps, size_t index) {
+    const json_t *sweep = json_array_get(sweeps, index), *keys = json_object_get(sweep, "keys");
+    GString *title = g_string_new("sweep");
+    if (json_array_size(sweeps) > 1)
+        g_string_append_printf(title, " %.8s", text_at(sweep, "key"));
     for (size_t i = 0; i < json_array_size(keys) && json_is_string(json_array_get(keys, i)); i++)
         g_string_append_printf(title, "%s%s", i ? ", " : " over ",
                                json_string_value(json_array_get(keys, i)));
@@ -229,12 +230,12 @@ static GString *sweep_title(const json_t *sweep) {
 }
 
 void print_merge(const json_t *result) {
-    print_text("Added %.0f runs to %s, which had %.0f of those given already.\n", figure_at(result, "added"),
+    print_text("Added %.0f runs to %s; %.0f were there already.\n", figure_at(result, "added"),
                text_at(result, "db"), figure_at(result, "present"));
     const json_t *sweeps = json_object_get(result, "sweeps");
     for (size_t i = 0; i < json_array_size(sweeps); i++) {
         const json_t *sweep = json_array_get(sweeps, i);
-        g_autoptr(GString) title = sweep_title(sweep);
+        g_autoptr(GString) title = sweep_title(sweeps, i);
         const double runs = figure_at(sweep, "runs"), missing = figure_at(sweep, "missing_runs");
         print_text("The %s has %.0f of its %.0f runs.\n", title->str, runs - missing, runs);
     }
@@ -245,13 +246,13 @@ void print_merge_warnings(const json_t *result) {
     const json_t *sweeps = json_object_get(result, "sweeps");
     for (size_t i = 0; i < json_array_size(sweeps); i++) {
         const json_t *sweep = json_array_get(sweeps, i), *missing = json_object_get(sweep, "missing_shards");
-        g_autoptr(GString) text = sweep_title(sweep);
+        g_autoptr(GString) text = sweep_title(sweeps, i);
         for (size_t k = 0; k < json_array_size(missing); k++)
             g_string_append_printf(text, "%s%lld/%.0f", k ? ", " : " has missing or unfinished shards: ",
                                    json_integer_value(json_array_get(missing, k)),
                                    figure_at(sweep, "shards"));
         if (json_array_size(missing))
-            warnings_add(&warnings, "%s", text->str);
+            warnings_add(&warnings, "the %s", text->str);
     }
     print_warnings(&warnings);
 }

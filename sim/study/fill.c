@@ -36,12 +36,15 @@ double fill_offer(const Model *model, const uint32_t *ranks, Arrival *arrivals, 
         cluster_state_set_up(state, host, takes_part(&cluster->hosts[host]));
     Placement placement = {0};
     for (uint32_t i = 0; i < count && !interrupt_noted(); i++) {
-        Demand demand = demand_of(model, arrivals[i].job);
-        demand.job = i; /* each copy of a job has random draws of its own */
-        const bool placed = demand.shape && place(placer, state, &demand, NULL, &placement);
-        if (placed)
-            cluster_state_apply(state, &demand, placement.items, placement.count);
-        arrivals[i].host = placed ? placement.items[0].host : NO_ID;
+        arrivals[i].host = NO_ID;
+        if (model_class(model, arrivals[i].job)->shape) {
+            Demand demand = demand_of(model, arrivals[i].job);
+            demand.job = i; /* each copy of a job has random draws of its own */
+            if (place(placer, state, &demand, NULL, &placement)) {
+                cluster_state_apply(state, &demand, placement.items, placement.count);
+                arrivals[i].host = placement.items[0].host;
+            }
+        }
         arrivals[i].allocated = state->total.gpus_held;
     }
     g_free(placement.items);

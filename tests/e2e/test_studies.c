@@ -201,6 +201,12 @@ Test(fill, stops_where_the_jobs_stop_fitting) {
     cr_assert(json_at(result, "variants.0.fragmentation") == 1);
 }
 
+Test(fill, drops_a_job_that_no_host_suits) {
+    scratch_file("t.csv", "submit,duration,gpus,gpu_model\n0,1,1,H100\n");
+    const json_t *result = shell_json("gpuqsim fill --trace t.csv --hosts 5xdgx-1 --json");
+    cr_assert(json_at(result, "allocation.130.mean") == 0 && json_at(result, "variants.0.dropped") == 52);
+}
+
 Test(fill, needs_gpus_on_both_sides) {
     scratch_file("t.csv", "submit,duration,cpus\n0,1,3\n");
     assert_refused(shell("gpuqsim fill --trace t.csv --hosts 2xdgx-1"), "jobs that ask for GPUs");
