@@ -15,7 +15,7 @@ json_t *baseline_new(uint32_t replications) {
 }
 
 uint32_t baseline_replications(const json_t *baseline) {
-    return (uint32_t)json_integer_value(json_object_get(baseline, "replications"));
+    return (uint32_t)json_number_value(json_object_get(baseline, "replications"));
 }
 
 json_t *baseline_scenarios(const json_t *baseline) {
@@ -39,10 +39,10 @@ static bool check_entry(const char *path, const char *name, json_t *entry, GErro
 }
 
 static bool check_shape(const char *path, json_t *baseline, GError **error) {
-    const json_int_t version = json_integer_value(json_object_get(baseline, "version"));
-    const json_int_t replications = json_integer_value(json_object_get(baseline, "replications"));
+    const double version = json_number_value(json_object_get(baseline, "version"));
+    const double replications = json_number_value(json_object_get(baseline, "replications"));
     if (version > BASELINE_VERSION)
-        return fail_at(error, (Where){path, 0}, "this baseline is of version %lld, and needs a later gpuqsim",
+        return fail_at(error, (Where){path, 0}, "this baseline is of version %g, and needs a later gpuqsim",
                        version);
     if (version < 1 || replications < 1 || replications > MAX_STUDY_RUNS ||
         !json_is_object(baseline_scenarios(baseline)))

@@ -116,8 +116,7 @@ static void add_comparison(Study *study, uint32_t variant, const char *path, Com
         const bool money = metric_find(path)->unit == UNIT_MONEY;
         warnings_add(study->input.metrics[0] || !money ? &study->warnings : &study->notes,
                      "%s is not compared, since it has no value for %s%s.", path,
-                     variant_at(study, isnan(row.baseline) ? 0 : variant)->label,
-                     money ? ": a cost needs a price for every pool" : "");
+                     variant_at(study, isnan(row.baseline) ? 0 : variant)->label, metric_absence(path));
         return;
     }
     const uint32_t figure = study_figure(study, path);
@@ -191,12 +190,20 @@ static void append_verdict(Study *study, const Comparisons *table, uint32_t vari
 
 static json_t *conclude(Study *study, GError **error) {
     Comparisons table = {0};
-    json_t *labels = json_array(), *rows = json_array(), *weeks = json_array();
-    for (uint32_t variant = 0; variant < study->variants->len; variant++) {
-        json_array_append_new(labels, json_text(variant_at(study, variant)->label));
-        for (const char *const *path = study->metrics; *path && variant > 0; path++)
+    for (uint32_t variant = 1; variant < study->variants->len; variant++) {
+        const uint32_t before = table.count;
+        for (const char *const *path = study->metrics; *path; path++)
             add_comparison(study, variant, *path, &table);
+        if (table.count == before) {
+            g_free(table.items);
+            fail_at(error, (Where){"--metric", 0}, "%s has no value for %s or for the baseline%s",
+                    study->metrics[0], variant_at(study, variant)->label, metric_absence(study->metrics[0]));
+            return NULL;
+        }
     }
+    json_t *labels = json_array(), *rows = json_array(), *weeks = json_array();
+    for (uint32_t variant = 0; variant < study->variants->len; variant++)
+        json_array_append_new(labels, json_text(variant_at(study, variant)->label));
     judge(study, &table);
     VEC_EACH (row, &table)
         json_array_append_new(rows, comparison_json(study, row));

@@ -135,6 +135,10 @@ bool metric_check_name(const char *path, const Model *model, GError **error) {
                    suggestion.nearest);
 }
 
+const char *metric_absence(const char *path) {
+    return metric_find(path)->unit == UNIT_MONEY ? ": a cost needs a price for every pool" : "";
+}
+
 bool metric_parse_value(const Metric *metric, const char *text, double *value) {
     if (parse_number(text + (metric->unit == UNIT_MONEY && *text == '$'), value))
         return true;

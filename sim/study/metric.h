@@ -40,6 +40,9 @@ const Metric *metric_require(const char *path, const char *flag, GError **error)
 /* Refuses a known metric's path if the pool, queue or user that it names is not in the model. */
 bool metric_check_name(const char *path, const Model *model, GError **error);
 
+/* What to add to a message that a metric has no value: ": " and the likely cause, or "". */
+const char *metric_absence(const char *path);
+
 /* A value as a user types it: "1h" for a time, "80%" or "0.8" for a ratio, or a number. */
 bool metric_parse_value(const Metric *metric, const char *text, double *value);
 

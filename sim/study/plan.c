@@ -10,7 +10,7 @@ enum {
 };
 
 #define NONE UINT32_MAX
-#define REFUSES_JOBS "no more jobs rejected or unscheduled"
+#define REFUSES_JOBS "the limit on refused jobs"
 
 const StudyKind plan_kind = {.name = "plan", .replications = 1};
 
@@ -269,6 +269,22 @@ static void add_remarks(const Plan *plan, uint32_t answer) {
         warnings_add(&study->notes, "There is no cost, since that needs a price for every pool.");
 }
 
+/* A goal on a metric that no run has is a mistake, not a goal that cannot be met. */
+static bool goals_have_values(const Plan *plan, GError **error) {
+    const Study *study = plan->study;
+    for (const Goal *goal = plan->goals; goal < plan->goals + plan->goal_count && !study->interrupted;
+         goal++) {
+        uint32_t run = 0;
+        while (run < study->runs->len && isnan(figure_of(plan, run, goal->metric)))
+            run++;
+        /* With every job refused there are no waits, and the range is simply too small. */
+        if (run == study->runs->len && metric_find(goal->metric)->sense != LOWER_WAIT_IS_BETTER)
+            return fail_at(error, (Where){"--goal", 0}, "no run has a value for %s%s", goal->metric,
+                           metric_absence(goal->metric));
+    }
+    return true;
+}
+
 static json_t *conclude(Plan *plan, GError **error) {
     for (uint32_t i = plan->points->len; i-- > 0;)
         if (!point_is_done(plan, point_at(plan, i)))
@@ -280,9 +296,6 @@ static json_t *conclude(Plan *plan, GError **error) {
     for (const Goal *goal = plan->goals; goal < plan->goals + plan->goal_count; goal++) {
         json_array_append_new(goals, json_pack("{ss ss ss so}", "text", goal->text, "metric", goal->metric,
                                                "op", goal->op, "limit", json_figure(goal->limit)));
-        if (count > 0 && isnan(point_mean(plan, point_at(plan, count - 1), goal->metric)))
-            warnings_add(&plan->study->warnings, "%s has no value at %s, so it meets no goal", goal->metric,
-                         value_text(plan, count - 1));
     }
     json_t *findings = json_pack("{ss so so so}", "key", plan->axis->key, "goals", goals, "answer",
                                  value_json(plan, answer), "answer_range", answer_range(plan));
@@ -362,5 +375,7 @@ json_t *plan_conduct(Study *study, const char *const *goals, GError **error) {
     if (!axis_sort(study->input.axes->pdata[0], error) || !read_goals(&plan, goals, error))
         return NULL;
     const Variant *largest = prepare(&plan, goals, error);
-    return largest && search(&plan, largest, error) ? conclude(&plan, error) : NULL;
+    return largest && search(&plan, largest, error) && goals_have_values(&plan, error)
+               ? conclude(&plan, error)
+               : NULL;
 }

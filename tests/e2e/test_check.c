@@ -119,7 +119,8 @@ Test(check, opens_a_baseline_of_version_1) {
 
 /* The project's own gate. After a change that is meant, run the same command with --update. */
 Test(check, the_examples_are_no_worse_than_their_baseline) {
-    const Ran ran = shell("cd '" SOURCE_DIR
-                          "/docs/examples' && gpuqsim check training.yaml notebooks.yaml --baseline baseline.json");
+    const Ran ran =
+        shell("cd '" SOURCE_DIR
+              "/docs/examples' && gpuqsim check training.yaml notebooks.yaml --baseline baseline.json");
     cr_assert(ran.status == 0, "%s%s", ran.out, ran.err);
 }

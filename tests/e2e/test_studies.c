@@ -131,6 +131,13 @@ Test(studies, refuse_bad_input_before_anything_is_stored) {
     }
 }
 
+Test(studies, refuse_to_judge_by_a_metric_that_has_no_value) {
+    scratch_file("s.yaml", wide);
+    assert_refused(shell("gpuqsim compare s.yaml --vary seed=1,2 --metric cost.total"), "needs a price");
+    assert_refused(shell("gpuqsim plan s.yaml --vary cluster.pools.n.count=1..3 --goal 'cost.total<9'"),
+                   "needs a price");
+}
+
 Test(studies, do_not_write_over_a_trace_that_only_a_variant_reads) {
     const char *trace = "submit,duration,gpus\n0,100,1\n";
     scratch_file("a.csv", trace);
