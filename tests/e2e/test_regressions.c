@@ -1,0 +1,121 @@
+/* Faults that random scenarios once found in the engine, each cut down to a few jobs and worked out by hand.
+ */
+#include "tests/support/support.h"
+
+/* Runs a scenario under the audit, and checks how a job's row goes on after its id, user and queue. */
+static void assert_job(const char *yaml, const char *id, const char *expected) {
+    scratch_file("case.yaml", yaml);
+    const Ran ran = shell("gpuqsim run case.yaml --verify --jobs-csv jobs.csv >/dev/null && "
+                          "awk -F, '$1 == \"%s\" {print $4, $6, $7, $12}' jobs.csv",
+                          id);
+    cr_assert_eq(ran.status, 0, "%s", ran.err);
+    cr_assert(g_str_has_prefix(ran.out, expected), "job %s is \"%s\", not \"%s\"", id, ran.out, expected);
+}
+
+/* The host is freed twice while `big` waits, and has its memory only when `hog` ends. */
+Test(regressions, a_host_that_was_freed_twice_is_given_once) {
+    assert_job("cluster: {pools: {n: {type: {mem: 64G}, slots: 12}}}\n"
+               "scheduler: {backfill: easy}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {id: hog, submit: 0, duration: 170, cpus: 5, mem: 33G}\n"
+               "    - {submit: 0, duration: 120}\n"
+               "    - {submit: 20, duration: 30, cpus: 5}\n"
+               "    - {id: big, submit: 40, duration: 20, cpus: 5, mem: 50G}\n",
+               "big", "done 170 190 5*n-0");
+}
+
+/* `first` gathers from 10 and starts at 50. Its reserve would have run out at 110, just when `second` is
+ * blocked. */
+Test(regressions, a_reserve_that_ended_early_does_not_bar_the_next) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
+               "queues: {normal: {reserve: 100}, other: {}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 50, limit: 50, gpus: 4}\n"
+               "    - {id: first, submit: 10, duration: 100, limit: 100, gpus: 2}\n"
+               "    - {id: second, submit: 110, duration: 10, limit: 10, gpus: 4}\n"
+               "    - {id: small, submit: 110, duration: 500, limit: 500, gpus: 1, queue: other}\n",
+               "small", "done 160 660");
+}
+
+/* At 170 `urgent` is the first blocked job, so `last` gathers nothing, and at 210 the shorter job goes first.
+ */
+Test(regressions, only_the_first_blocked_job_of_a_queue_reserves) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
+               "scheduler: {order: sjf}\n"
+               "queues: {normal: {reserve: 1h}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 170}\n"
+               "    - {submit: 20, duration: 40, cpus: 8}\n"
+               "    - {id: urgent, submit: 100, duration: 150, priority: 1}\n"
+               "    - {id: last, submit: 100, duration: 100, gpus: 2}\n"
+               "    - {id: short, submit: 180, duration: 50, limit: 100, gpus: 4}\n",
+               "short", "done 210 260");
+}
+
+/* At 100 `short` comes first, and must leave the host to `long`, which is just like it and has been
+ * gathering. */
+Test(regressions, a_reserving_job_is_not_skipped_with_its_like) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
+               "scheduler: {order: sjf}\n"
+               "queues: {normal: {reserve: 1h}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, limit: 100, gpus: 4}\n"
+               "    - {id: long, submit: 10, duration: 50, limit: 50, gpus: 4}\n"
+               "    - {id: short, submit: 20, duration: 10, limit: 10, gpus: 4}\n",
+               "long", "done 100 150");
+}
+
+/* Two GPUs of a-0 are idle but promised to `wide`. Taking b-0 from `victim` keeps that promise. */
+Test(regressions, a_job_behind_a_promise_preempts_elsewhere) {
+    assert_job("cluster: {pools: {a: {type: {gpus: 4}}, b: {type: {gpus: 1}}}}\n"
+               "scheduler: {backfill: easy}\n"
+               "queues: {low: {priority: 1}, normal: {priority: 2, preempts: [low]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, limit: 100, gpus: 2}\n"
+               "    - {id: victim, submit: 0, duration: 500, limit: 500, gpus: 1, queue: low}\n"
+               "    - {id: wide, submit: 10, duration: 50, limit: 50, gpus: 4}\n"
+               "    - {id: late, submit: 20, duration: 200, limit: 200, gpus: 1}\n",
+               "late", "done 20 220 1*b-0");
+}
+
+/* Both terms need GPUs of the one host, which are idle together only at 200. A job that ends by then may
+ * borrow. */
+Test(regressions, a_compound_gathers_for_all_its_terms) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
+               "queues: {normal: {reserve: 1h, backfill: true}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 200, limit: 200, gpus: 2}\n"
+               "    - {submit: 10, duration: 10, bsub: '-R \"1*{span[hosts=1]} + 1*{span[hosts=1]}\" -gpu "
+               "num=2:j_exclusive=yes'}\n"
+               "    - {id: borrower, submit: 20, duration: 100, limit: 100, gpus: 2}\n",
+               "borrower", "done 20 120");
+}
+
+/* The compound is planned for 100 with a term on each GPU, so one GPU is not enough to leave it. */
+Test(regressions, a_compound_is_planned_with_its_terms_on_different_gpus) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 2}}}}\n"
+               "scheduler: {backfill: conservative}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, limit: 100, cpus: 7}\n"
+               "    - {submit: 10, duration: 10, limit: 10, bsub: '-R \"1*{span[hosts=1]} + "
+               "1*{span[hosts=1]}\" -gpu num=1:gpack=yes'}\n"
+               "    - {id: long, submit: 20, duration: 200, limit: 200, gpus: 1}\n",
+               "long", "done 110 310");
+}
+
+/* On the idle cluster `pack` gives it both small hosts first, and the third host's GPU is then over the
+ * limit. */
+Test(regressions, a_job_that_placement_takes_over_a_limit_is_rejected) {
+    assert_job(
+        "cluster: {pools: {a: {type: {gpus: 2}, slots: 3}, b: {type: {gpus: 1}, slots: 2, count: 2}}}\n"
+        "limits: [{per_user: all, gpus: 2}]\n"
+        "workload: {jobs: [{id: wide, submit: 0, duration: 10, bsub: '-n 5 -gpu num=1:j_exclusive=yes'}]}\n",
+        "wide", "rejected");
+}
