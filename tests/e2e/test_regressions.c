@@ -65,7 +65,8 @@ Test(regressions, a_reserving_job_is_not_skipped_with_its_like) {
                "  jobs:\n"
                "    - {submit: 0, duration: 100, limit: 100, gpus: 4}\n"
                "    - {id: long, submit: 10, duration: 50, limit: 50, gpus: 4}\n"
-               "    - {id: short, submit: 20, duration: 10, limit: 10, gpus: 4}\n",
+               "    - {id: short, submit: 20, duration: 10, limit: 10, gpus: 4}\n"
+               "    - {submit: 20, duration: 10, limit: 10, gpus: 4}\n",
                "long", "done 100 150");
 }
 

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    USUAL_SEEDS = 40
+    USUAL_SEEDS = 50
 };
 
 static const char *running = "";

@@ -5,7 +5,7 @@
 #include "tests/support/support.h"
 
 enum {
-    SEEDS = 24
+    SEEDS = 60
 };
 
 static Trial *load(const char *yaml) {

@@ -62,19 +62,20 @@ static void write_pool(const Writer *writer, const char *head) {
 
 static void write_cluster(const Writer *writer) {
     put(writer, "cluster:\n  pools:\n");
-    write_pool(writer, "    a:\n      count: #1-3#\n      type: {sockets: 2, cores_per_socket: <3;4>, "
+    write_pool(writer, "    a:\n      count: <1;2;2;3>\n      type: {sockets: 2, cores_per_socket: <3;4>, "
                        "threads_per_core: <1;2>, "
                        "mem: 64G, gpus: <2;4;4>, gpu_model: <A100;H100>, links: <none;switch>}\n");
     write_pool(writer, "    b:\n      count: #1-2#\n      labels: [fast]\n      type: <{base: minsky, "
                        "cores_per_socket: 4, mem: 64G};"
                        "{base: dgx-1, cores_per_socket: 6, mem: 96G};{gpus: 4, gpu_model: V100, mem: "
-                       "48G};{gpus: 1, gpu_model: A100}>\n");
+                       "48G};{gpus: 2, gpu_model: A100}>\n");
     put_sometimes(writer, 30, "    c: {type: {cores_per_socket: 6, mem: 32G}}\n");
-    put_with(writer, WITH_PIECES, 90,
-             "    m: {type: {gpus: #1-2#, gpu_model: H100}, mig: <dynamic;dynamic;[3g.40gb, 2g.20gb, "
+    put_with(writer, WITH_PIECES, 100,
+             "    m: {type: {gpus: #1-2#, gpu_model: H100}, mig: <dynamic;dynamic;dynamic;[3g.40gb, 2g.20gb, "
              "1g.10gb, 1g.10gb]>}\n");
-    put_with(writer, WITH_PIECES, 90,
-             "    v: {type: {gpus: 2, gpu_model: H100}, gpu_workload: <vm-vgpu;vm-vgpu;vm-passthrough>}\n");
+    put_with(writer, WITH_PIECES, 100,
+             "    v: {type: {gpus: 2, gpu_model: H100}, gpu_workload: vm-vgpu}\n"
+             "    w: {type: {gpus: 1, gpu_model: H100}, gpu_workload: vm-passthrough}\n");
     put_with(writer, WITH_CLOUD, 30,
              "    d: {type: cx2-32x64, count: 5, slots: 2, dedicated: {placement: <spread;pack>}}\n");
     put_with(writer, WITH_CONSUMABLES, 100, "  resources: {license: #2-5#}\n");
@@ -112,7 +113,9 @@ static void write_scheduler(const Writer *writer) {
 
 static void write_queue(const Writer *writer, const char *head) {
     put(writer, head);
-    put_with(writer, WITH_PARTITIONS, 70, "    hosts: [<a;b;a;b;a-0;a-0, b>]\n");
+    put_with(writer, WITH_PARTITIONS, 70,
+             writer->features & WITH_PIECES ? "    hosts: [<a;b;a, m, v, w;a-0, b, m>]\n"
+                                            : "    hosts: [<a;b;a;b;a-0, b>]\n");
     put_with(writer, WITH_SHARING, 15,
              "    gpu_req: '<j_exclusive=no;mode=exclusive_process:mps=per_gpu,share>'\n");
     put_with(writer, WITH_FAIRSHARE, 25, "    shares: {u2: #1-4#, default: 1}\n");
@@ -137,7 +140,7 @@ static void write_policy(const Writer *writer) {
     for (int i = with(writer, WITH_LIMITS, 100) ? between(writer, 1, 2) : 0; i > 0; i--)
         put(writer,
             "  - {<per_user: all;per_user: all;users: [u1, u2];per_queue: all;queues: [normal];projects: [p];"
-            "per_host: all;per_user: all, per_host: [a]>, <gpus: #2-8#;gpus: #2-8#;slots: #3-10#;jobs: "
+            "per_host: all;per_user: all, per_host: [a]>, <gpus: #4-8#;gpus: #4-8#;slots: #5-10#;jobs: "
             "#1-3#;mem: #4-9#0G>}\n");
     put(writer, "runtime:\n");
     put(writer, with(writer, WITH_SPEEDS, 85) ? "  contention: true\n" : "  contention: false\n");
@@ -161,7 +164,7 @@ static void write_plain_request(const Writer *writer) {
     else if (chance(writer, 10))
         put(writer, ", hosts: 2, gpus: <2;4>, cpus: <2;3;4>");
     else
-        put(writer, ", gpus: <1;1;1;2;2;2;3;4;4;5;6;8><;;;, cpus: #1-7#><;;;;;;;, gpu_model: A100|V100>");
+        put(writer, ", gpus: <1;1;1;1;2;2;2;2;3;4;4;5;6;8><;;;, cpus: #1-7#><;;;;;;;, gpu_model: A100|V100>");
 }
 
 static void write_gpu_option(const Writer *writer) {
@@ -174,7 +177,8 @@ static void write_gpu_option(const Writer *writer) {
                     "num=<1;1;2;3;1/"
                     "task>:j_exclusive=no<;;:gpack=yes><;;:gmem=7G;:gmem=30G><;;;:mps=yes,share;:mps=yes>");
     } else if (chance(writer, 80)) {
-        put(writer, " -gpu num=<1;1;2;2;3;4;1/task;1/task;2/task>:<j_exclusive=yes;mode=exclusive_process>");
+        put(writer,
+            " -gpu num=<1;1;1;2;2;2;3;4;1/task;1/task;2/task>:<j_exclusive=yes;mode=exclusive_process>");
         put_sometimes(writer, 30,
                       "<:glink=yes;:gtile=1;:gtile=2;:gtile=!;:gmodel=A100;:gmem=20G;:mps=per_socket>");
         put_with(writer, WITH_AFFINITY, 15, ":aff=no");
@@ -202,7 +206,7 @@ static void write_bsub(const Writer *writer, int job) {
     if (with(writer, WITH_RARE_LSF, 8)) {
         put(writer, "-R \"#1-2#*{rusage[mem=20G]} + #1-4#*{<span[ptile=2];select[fast];span[hosts=1]>}\"");
     } else {
-        put(writer, with(writer, WITH_RARE_LSF, 20) ? "-n #1-3#,#4-9#" : "-n <1;1;1;2;2;3;4;5>");
+        put(writer, with(writer, WITH_RARE_LSF, 20) ? "-n #1-3#,#4-9#" : "-n <1;1;1;1;2;2;2;3;4;5>");
         if (chance(writer, 65))
             write_resource_option(writer);
     }
@@ -235,13 +239,14 @@ static bool write_kind(const Writer *writer, int job) {
 
 /* The engine's shortcuts are about jobs that are alike, so most scenarios have only a few kinds of job. */
 static void write_jobs(const Writer *writer) {
-    const int count = between(writer, 12, 36), unknown_percent = chance(writer, 70) ? 0 : 20;
+    const int count = between(writer, 16, 44), unknown_percent = chance(writer, 70) ? 0 : 20;
     const int kinds = chance(writer, 60) ? between(writer, 2, 7) : 1000,
               mem_percent = 35 * between(writer, 0, 2);
+    const int gap = between(writer, 1, 4);
     const uint32_t first_kind = g_rand_int(writer->random);
     put(writer, "workload:\n  jobs:\n");
     for (int job = 1, submit = 0; job <= count; job++) {
-        submit += chance(writer, 40) ? 0 : 10 * between(writer, 1, 4);
+        submit += chance(writer, 50) ? 0 : 10 * between(writer, 1, gap);
         const int duration = chance(writer, 6) ? 0 : 10 * between(writer, 1, 20);
         g_string_append_printf(writer->yaml, "    - {id: %d, submit: %d, duration: %d", job, submit,
                                duration);
