@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+/* The metrics work out the window too, and the audit does not take their word for it. */
 void audit_window_init(Audit *audit) {
     const Model *model = audit->model;
     const Measure *measure = &audit->scenario->measure;

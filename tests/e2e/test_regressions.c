@@ -25,6 +25,23 @@ Test(regressions, a_host_that_was_freed_twice_is_given_once) {
                "big", "done 170 190 5*n-0");
 }
 
+/* This once divided by zero. Memory comes free at 150, 190, 280 and 310, and `last` is the last to get it. */
+Test(regressions, jobs_that_wait_for_memory_take_it_in_turn) {
+    assert_job("cluster: {pools: {n: {type: {mem: 64G}}}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {id: 2, submit: 30, duration: 160, mem: 42G}\n"
+               "    - {id: 4, submit: 40, duration: 160}\n"
+               "    - {id: 5, submit: 70, duration: 80, mem: 19G}\n"
+               "    - {id: 7, submit: 70, duration: 120, cpus: 1.5, mem: 37G}\n"
+               "    - {id: 8, submit: 70, duration: 50, cpus: 1.5, mem: 24G}\n"
+               "    - {id: 10, submit: 70, duration: 200}\n"
+               "    - {id: 11, submit: 70, duration: 130, cpus: 1.5, mem: 11G}\n"
+               "    - {id: last, submit: 140, duration: 60, mem: 35G}\n"
+               "    - {id: 16, submit: 160, duration: 40}\n",
+               "last", "done 310 370");
+}
+
 /* `first` gathers from 10 and starts at 50. Its reserve would have run out at 110, just when `second` is
  * blocked. */
 Test(regressions, a_reserve_that_ended_early_does_not_bar_the_next) {
