@@ -18,7 +18,7 @@ static bool find_end(const Layout *layout, const Slice *cells, Record *record, c
                      GError **error) {
     for (const int *place = data; place < (const int *)data + 2; place++)
         if (*place >= 0 && !record_has(record, FIELD_END) &&
-            !record_parse(record, FIELD_END, cells[*place], csv_notation(layout->csv), NULL, error))
+            !record_parse_number(record, FIELD_END, cells[*place].text, csv_notation(layout->csv), error))
             return false;
     return true;
 }

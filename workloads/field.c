@@ -7,14 +7,14 @@
 #include <string.h>
 
 #define TEXT(name)                                                                                           \
-    { name, KIND_TEXT, NO_NAME, 0, 0, "text" }
-#define INSTANT(name, absent)                                                                                \
+    { name, KIND_TEXT, 0, 0, "text" }
+#define INSTANT(name)                                                                                        \
     {                                                                                                        \
-        name, KIND_INSTANT, absent, 0, TIME_MAX,                                                             \
+        name, KIND_INSTANT, 0, TIME_MAX,                                                                     \
             "a time from 0 to 300 years (90, 1h30m) or a date (2026-03-04T09:30:00)"                         \
     }
-#define SPAN(name, absent)                                                                                   \
-    { name, KIND_SPAN, absent, 0, TIME_MAX, "a duration from 0 to 300 years (90, 1h30m, 1:30:00)" }
+#define SPAN(name)                                                                                           \
+    { name, KIND_SPAN, 0, TIME_MAX, "a duration from 0 to 300 years (90, 1h30m, 1:30:00)" }
 
 const FieldInfo job_fields[FIELD_COUNT] = {
     [FIELD_ID] = TEXT("id"),
@@ -23,27 +23,34 @@ const FieldInfo job_fields[FIELD_COUNT] = {
     [FIELD_PROJECT] = TEXT("project"),
     [FIELD_QUEUE] = TEXT("queue"),
     [FIELD_APP] = TEXT("app"),
-    [FIELD_SUBMIT] = INSTANT("submit", 0),
-    [FIELD_DURATION] = SPAN("duration", 0),
-    [FIELD_LIMIT] = SPAN("limit", NEVER),
-    [FIELD_ESTIMATE] = SPAN("estimate", NEVER),
-    [FIELD_BEGIN] = INSTANT("begin", 0),
-    [FIELD_PRIORITY] = {"priority", KIND_WHOLE, 0, -INT32_MAX, INT32_MAX, "a whole number within 32 bits"},
-    [FIELD_GPUS] = {"gpus", KIND_MILLI, NOT_GIVEN, 0, MILLI *MAX_HOSTS *MAX_HOST_GPUS,
+    [FIELD_SUBMIT] = INSTANT("submit"),
+    [FIELD_DURATION] = SPAN("duration"),
+    [FIELD_LIMIT] = SPAN("limit"),
+    [FIELD_ESTIMATE] = SPAN("estimate"),
+    [FIELD_BEGIN] = INSTANT("begin"),
+    [FIELD_PRIORITY] = {"priority", KIND_WHOLE, -INT32_MAX, INT32_MAX, "a whole number within 32 bits"},
+    [FIELD_GPUS] = {"gpus", KIND_MILLI, 0, MILLI *MAX_HOSTS *MAX_HOST_GPUS,
                     "a whole number up to 6,400,000, or a share of one GPU from 0.001 to 0.999"},
-    [FIELD_CPUS] = {"cpus", KIND_MILLI, NOT_GIVEN, 0, MILLI *MAX_SLOTS, "a number from 0 to 100,000,000"},
-    [FIELD_MEM] = {"mem", KIND_SIZE, 0, 0, INT32_MAX, "a size below 2 PiB, in MiB or with a unit (40G)"},
-    [FIELD_HOSTS] = {"hosts", KIND_WHOLE, 0, 0, MAX_HOSTS, "a whole number of hosts, up to 200,000"},
+    [FIELD_CPUS] = {"cpus", KIND_MILLI, 0, MILLI *MAX_SLOTS, "a number from 0 to 100,000,000"},
+    [FIELD_MEM] = {"mem", KIND_SIZE, 0, INT32_MAX, "a size below 2 PiB, in MiB or with a unit (40G)"},
+    [FIELD_HOSTS] = {"hosts", KIND_WHOLE, 0, MAX_HOSTS, "a whole number of hosts, up to 200,000"},
     [FIELD_GPU_MODEL] = TEXT("gpu_model"),
     [FIELD_BSUB] = TEXT("bsub"),
-    [FIELD_GPU_UTIL] = {"gpu_util", KIND_MILLI, NOT_GIVEN, 0, MILLI,
-                        "a part from 0 to 1, such as 0.4 or 40%"},
+    [FIELD_GPU_UTIL] = {"gpu_util", KIND_MILLI, 0, MILLI, "a part from 0 to 1, such as 0.4 or 40%"},
     [FIELD_VM] = TEXT("vm"),
-    [FIELD_START] = INSTANT("start", NEVER),
+    [FIELD_START] = INSTANT("start"),
     [FIELD_RAN_ON] = TEXT("ran_on"),
-    [FIELD_OUTCOME] = {"outcome", KIND_OUTCOME, 0, 0, JOB_CENSORED, "a word, such as timeout or running"},
-    [FIELD_END] = INSTANT("end", NEVER),
+    [FIELD_OUTCOME] = {"outcome", KIND_OUTCOME, 0, JOB_CENSORED, "a word, such as timeout or running"},
+    [FIELD_END] = INSTANT("end"),
 };
+
+const Record blank_record = {.values = {[FIELD_LIMIT] = NEVER,
+                                        [FIELD_ESTIMATE] = NEVER,
+                                        [FIELD_GPUS] = NOT_GIVEN,
+                                        [FIELD_CPUS] = NOT_GIVEN,
+                                        [FIELD_GPU_UTIL] = NOT_GIVEN,
+                                        [FIELD_START] = NEVER,
+                                        [FIELD_END] = NEVER}};
 
 bool field_find(const char *name, Where where, Field *field, GError **error) {
     Suggestion suggestion = {.typed = name};
@@ -68,14 +75,14 @@ static bool is_ascii(Slice text) {
 }
 
 /* Text that was pasted from a web page has no-break spaces where blanks were meant. Free it with g_free. */
-static char *text_mend(Slice text) {
+G_GNUC_NO_INLINE static char *text_mend(Slice text) {
     g_autofree char *valid = g_utf8_make_valid(text.text, (gssize)text.length);
     GString *mended = g_string_new(valid);
     g_string_replace(mended, "\u00a0", " ", 0);
     return g_string_free(mended, false);
 }
 
-NameId field_intern(Names *names, Slice text) {
+static NameId field_intern(Names *names, Slice text) {
     if (is_ascii(text))
         return names_intern(names, text.text, text.length);
     g_autofree char *mended = text_mend(text);
@@ -93,7 +100,7 @@ static int64_t outcome_flag(const char *text) {
                : 0;
 }
 
-static inline bool parse_value(Field field, const char *text, int64_t *value) {
+static bool parse_value(Field field, const char *text, int64_t *value) {
     const FieldInfo *info = &job_fields[field];
     double exact;
     bool parsed = true;
@@ -124,7 +131,7 @@ static bool says_missing(Field field, const char *text) {
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (g_ascii_strcasecmp(text, words[i]) == 0)
             return true;
-    return job_fields[field].absent == NEVER && g_ascii_strcasecmp(text, "unlimited") == 0;
+    return blank_record.values[field] == NEVER && g_ascii_strcasecmp(text, "unlimited") == 0;
 }
 
 static bool parse_percent(char *text, int64_t *milli) {
@@ -139,13 +146,12 @@ static bool parse_percent(char *text, int64_t *milli) {
     return true;
 }
 
-/* All that is not a plain number. */
 G_GNUC_NO_INLINE static bool record_parse_slowly(Record *record, Field field, char *text,
                                                  const Notation *notation, GError **error) {
     const FieldInfo *info = &job_fields[field];
     GError *cause = NULL;
     int64_t value;
-    if (!g_ascii_isdigit(*text) && says_missing(field, text))
+    if (info->kind != KIND_OUTCOME && !g_ascii_isdigit(*text) && says_missing(field, text))
         return true;
     if (info->kind == KIND_INSTANT && notation_date(notation, text, &value, &cause)) {
         record->dates |= FIELD_BIT(field);
@@ -163,22 +169,30 @@ G_GNUC_NO_INLINE static bool record_parse_slowly(Record *record, Field field, ch
     return true;
 }
 
-bool record_parse(Record *record, Field field, Slice text, const Notation *notation, Names *names,
-                  GError **error) {
-    const FieldKind kind = job_fields[field].kind;
-    int64_t value = 0;
-    if (text.length == 0)
-        return true;
-    /* Failing to read a date as a duration first would double the cost of a log. */
-    const bool like_date = kind == KIND_INSTANT && text.length >= strlen("2026-03-04") && text.text[7] == '-';
-    if (field == FIELD_ID)
-        record->id = text;
-    else if (kind == KIND_TEXT)
-        value = field_intern(names, text);
-    else if (like_date || !notation_is_plain(notation) || !parse_value(field, text.text, &value))
-        return record_parse_slowly(record, field, text.text, notation, error);
+/* Nearly every number in a trace is a time or an amount in bare digits. */
+static inline bool parse_usual(Field field, const char *text, int64_t *value) {
+    const FieldInfo *info = &job_fields[field];
+    const char *rest = info->kind == KIND_INSTANT || info->kind == KIND_SPAN || info->kind == KIND_MILLI
+                           ? scan_milli(text, value)
+                           : NULL;
+    return rest && !*rest && *value > 0 && *value <= info->most &&
+           (field != FIELD_GPUS || *value % MILLI == 0);
+}
+
+bool record_parse_number(Record *record, Field field, char *text, const Notation *notation, GError **error) {
+    int64_t value;
+    if (!parse_usual(field, text, &value) || !notation_is_plain(notation))
+        return !*text || record_parse_slowly(record, field, text, notation, error);
     record_set(record, field, value);
     return true;
+}
+
+void record_set_text(Record *record, Field field, Slice text, Names *names) {
+    if (text.length == 0)
+        return;
+    if (field == FIELD_ID)
+        record->id = text;
+    record_set(record, field, field == FIELD_ID ? 0 : field_intern(names, text));
 }
 
 bool record_parse_node(Record *record, Field field, const Node *node, Names *names, GError **error) {
@@ -188,11 +202,13 @@ bool record_parse_node(Record *record, Field field, const Node *node, Names *nam
                        job_fields[field].wanted);
     if (!node->text)
         return true;
-    /* Threads share the tree, and record_parse may change a number's text. */
-    g_autofree char *copy = job_fields[field].kind == KIND_TEXT ? NULL : g_strstrip(g_strdup(node->text));
-    char *text = copy ? copy : node->text;
-    return record_parse(record, field, (Slice){text, strlen(text)}, &no_clues, names, error) ||
-           fail_locate(error, node->where);
+    if (TEXT_FIELDS & FIELD_BIT(field)) {
+        record_set_text(record, field, (Slice){node->text, strlen(node->text)}, names);
+        return true;
+    }
+    /* A copy, because threads share the tree. */
+    g_autofree char *text = g_strstrip(g_strdup(node->text));
+    return record_parse_number(record, field, text, &no_clues, error) || fail_locate(error, node->where);
 }
 
 bool record_parse_map(Record *record, const Node *map, Names *names, GError **error) {
@@ -279,7 +295,7 @@ void record_from_job(Record *record, const Workload *workload, const Job *job) {
                    [FIELD_END] = NEVER},
     };
     for (Field field = 0; field < FIELD_COUNT; field++)
-        if (record->values[field] != job_fields[field].absent)
+        if (record->values[field] != blank_record.values[field])
             record->given |= FIELD_BIT(field);
 }
 

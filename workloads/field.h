@@ -39,6 +39,9 @@ typedef enum {
 typedef uint32_t FieldSet;
 
 #define FIELD_BIT(field) ((FieldSet)1 << (field))
+#define TEXT_FIELDS                                                                                          \
+    ((FIELD_BIT(FIELD_APP + 1) - 1) | FIELD_BIT(FIELD_GPU_MODEL) | FIELD_BIT(FIELD_BSUB) |                   \
+     FIELD_BIT(FIELD_VM) | FIELD_BIT(FIELD_RAN_ON))
 #define PLAIN_FIELDS                                                                                         \
     (FIELD_BIT(FIELD_GPUS) | FIELD_BIT(FIELD_CPUS) | FIELD_BIT(FIELD_MEM) | FIELD_BIT(FIELD_HOSTS) |         \
      FIELD_BIT(FIELD_GPU_MODEL))
@@ -59,7 +62,6 @@ typedef enum {
 typedef struct {
     const char *name;
     FieldKind kind;
-    int64_t absent;      /* what a Job holds where the field is not given */
     int64_t least, most; /* of a number; a date may lie outside */
     const char *wanted;  /* for messages */
 } FieldInfo;
@@ -69,7 +71,8 @@ extern const FieldInfo job_fields[FIELD_COUNT];
 /* The field of that name. An unknown one is an error that suggests the nearest. */
 bool field_find(const char *name, Where where, Field *field, GError **error);
 
-/* One job on its way in or out. A value counts only if its field is in `given`. */
+/* One job on its way in or out. A field that is not in `given` has the value that a Job holds for "not
+ * given". */
 typedef struct {
     FieldSet given;
     FieldSet dates; /* the instants that were dates */
@@ -77,8 +80,16 @@ typedef struct {
     int64_t values[FIELD_COUNT];
 } Record;
 
+extern const Record blank_record;
+
 static inline void record_clear(Record *record) {
-    record->given = record->dates = 0;
+    *record = blank_record;
+}
+
+static inline void record_drop(Record *record, FieldSet fields) {
+    for (FieldSet left = record->given & fields; left; left &= left - 1)
+        record->values[__builtin_ctz(left)] = blank_record.values[__builtin_ctz(left)];
+    record->given &= ~fields;
 }
 
 static inline bool record_has(const Record *record, Field field) {
@@ -97,18 +108,17 @@ static inline void record_offer(Record *record, Field field, int64_t value) {
 }
 
 static inline int64_t record_get(const Record *record, Field field) {
-    return record_has(record, field) ? record->values[field] : job_fields[field].absent;
+    return record->values[field];
 }
 
-/* Interns text, with any bytes that are not UTF-8 replaced. */
-NameId field_intern(Names *names, Slice text);
+/* Sets one of TEXT_FIELDS, unless the text is empty. Bytes that are not UTF-8 are replaced. */
+void record_set_text(Record *record, Field field, Slice text, Names *names);
 
-/* Sets a field from trimmed text, which it may change. Text that is empty, or says that a number is missing,
- * sets nothing. An error has no place. */
-bool record_parse(Record *record, Field field, Slice text, const Notation *notation, Names *names,
-                  GError **error);
+/* Sets any other field from trimmed text, which it may change. Text that is empty, or says that the number is
+ * missing, sets nothing. An error has no place. */
+bool record_parse_number(Record *record, Field field, char *text, const Notation *notation, GError **error);
 
-/* The same for a node of a scenario, which must outlive the record. */
+/* Either, for a node of a scenario, which must outlive the record. */
 bool record_parse_node(Record *record, Field field, const Node *node, Names *names, GError **error);
 
 /* Every key of a mapping. */
@@ -118,5 +128,5 @@ bool record_parse_map(Record *record, const Node *map, Names *names, GError **er
 void record_to_job(const Record *record, Workload *workload);
 void record_from_job(Record *record, const Workload *workload, const Job *job);
 
-/* Appends a field that is given as a CSV cell which record_parse reads back. */
+/* Appends a field that is given as a CSV cell which reads back as it was. */
 void record_append_cell(const Record *record, Field field, const Workload *workload, GString *out);

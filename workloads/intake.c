@@ -140,7 +140,7 @@ static bool check_record(Intake *intake, const Record *record, Where where, GErr
 
 /* Whether an earlier record has made a job of this same run. A log may have caught the run unfinished: then
  * the later record completes it. Within one file that is no log, equal rows are two jobs. */
-static bool merge_repeat(Intake *intake, Record *record, Time start) {
+G_GNUC_NO_INLINE static bool merge_repeat(Intake *intake, Record *record, Time start) {
     const Time duration = record_get(record, FIELD_DURATION);
     const RunKey key = {record_get(record, FIELD_SUBMIT), start, record_get(record, FIELD_USER),
                         intake->is_log ? 0 : duration};
@@ -173,7 +173,7 @@ bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
     const Time start = record_get(record, FIELD_START);
     if (!duration_from_end(record, where, error))
         return false;
-    record->given &= ~intake->ignored;
+    record_drop(record, intake->ignored);
     if (intake->defaults.given)
         apply_defaults(&intake->defaults, record);
     if (!check_record(intake, record, where, error))
@@ -198,7 +198,7 @@ bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
 static void drop_uneven_hosts(Record *record) {
     const int64_t hosts = record_get(record, FIELD_HOSTS), gpus = record_get(record, FIELD_GPUS);
     if (hosts > 1 && (gpus > 0 ? gpus : record_get(record, FIELD_CPUS)) % (hosts * MILLI) != 0)
-        record->given &= ~FIELD_BIT(FIELD_HOSTS);
+        record_drop(record, FIELD_BIT(FIELD_HOSTS));
 }
 
 bool intake_add_recorded(Intake *intake, Record *record, Where where, GError **error) {
@@ -223,7 +223,7 @@ bool intake_add_recorded(Intake *intake, Record *record, Where where, GError **e
         intake_skip(intake, fault);
         return true;
     }
-    record->given &= ~FIELD_BIT(FIELD_END);
+    record_drop(record, FIELD_BIT(FIELD_END));
     if (fault)
         return intake_add(intake, record, where, error);
 
@@ -231,7 +231,7 @@ bool intake_add_recorded(Intake *intake, Record *record, Where where, GError **e
     values[FIELD_START] = MAX(values[FIELD_START], values[FIELD_SUBMIT]);
     intake->file_latest = MAX(intake->file_latest, values[FIELD_START] + values[FIELD_DURATION]);
     if (record_get(record, FIELD_BEGIN) <= values[FIELD_SUBMIT])
-        record->given &= ~FIELD_BIT(FIELD_BEGIN);
+        record_drop(record, FIELD_BIT(FIELD_BEGIN));
     const uint32_t index = intake->workload->jobs.count;
     if (!intake_add(intake, record, where, error))
         return false;

@@ -82,9 +82,11 @@ bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns
 }
 
 /* A column of numbers with a gap in it comes out of pandas as 4.0, even if they are ids. */
-static Slice without_point_zero(Slice cell) {
-    if (cell.length > 2 && cell.text[cell.length - 2] == '.' && cell.text[cell.length - 1] == '0' &&
-        strspn(cell.text, "0123456789") == cell.length - 2)
+static Slice cell_text(Slice cell, Field field) {
+    if (*cell.text == '\'')
+        return csv_unescape(cell);
+    if (cell.length > 2 && memcmp(cell.text + cell.length - 2, ".0", 2) == 0 && field <= FIELD_QUEUE &&
+        field != FIELD_NAME && strspn(cell.text, "0123456789") == cell.length - 2)
         cell.text[cell.length -= 2] = '\0';
     return cell;
 }
@@ -95,14 +97,15 @@ bool layout_parse(const Layout *layout, const Slice *cells, Record *record, GErr
     /* An ignored column may hold anything; but `start` and `end` tell whether and how long a job ran. */
     const FieldSet unread = intake->ignored & ~(FIELD_BIT(FIELD_START) | FIELD_BIT(FIELD_END));
     record_clear(record);
-    for (FieldSet left = layout->found & ~unread; left; left &= left - 1) {
+    const FieldSet read = layout->found & ~unread;
+    for (FieldSet left = read & TEXT_FIELDS; left; left &= left - 1) {
         const Field field = (Field)__builtin_ctz(left);
-        Slice cell = cells[layout->places[field]];
-        if (*cell.text == '\'')
-            cell = csv_unescape(cell);
-        else if (field <= FIELD_QUEUE && field != FIELD_NAME)
-            cell = without_point_zero(cell);
-        if (!record_parse(record, field, cell, notation, intake->workload->names, error))
+        record_set_text(record, field, cell_text(cells[layout->places[field]], field),
+                        intake->workload->names);
+    }
+    for (FieldSet left = read & ~TEXT_FIELDS; left; left &= left - 1) {
+        const Field field = (Field)__builtin_ctz(left);
+        if (!record_parse_number(record, field, cells[layout->places[field]].text, notation, error))
             return false;
     }
     return true;
@@ -131,14 +134,15 @@ static void warn_of_spreadsheet(const Layout *layout) {
                      workload_job_id(workload, end - 1));
 }
 
-bool layout_read(const Layout *layout, RowHook *hook, const void *data, GError **error) {
+ROW_LOOP bool layout_read(const Layout *layout, RowHook *hook, const void *data, GError **error) {
     Record record;
     for (const Slice *cells; (cells = csv_row(layout->csv, error));) {
         const Where where = csv_where(layout->csv);
         if (!layout_parse(layout, cells, &record, error) ||
             (hook && !hook(layout, cells, &record, data, error)))
             return fail_locate(error, where);
-        if (!(layout->history ? intake_add_recorded : intake_add)(layout->intake, &record, where, error))
+        if (layout->history ? !intake_add_recorded(layout->intake, &record, where, error)
+                            : !intake_add(layout->intake, &record, where, error))
             return false;
     }
     if (layout->intake->workload->jobs.count > layout->intake->file_first_job)

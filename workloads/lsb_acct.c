@@ -30,8 +30,7 @@ static bool acct_recognise(const char *head) {
 }
 
 static void set_text(const AcctReader *reader, Record *record, Field field, Slice text) {
-    if (text.length > 0)
-        record_set(record, field, field_intern(reader->intake->workload->names, text));
+    record_set_text(record, field, text, reader->intake->workload->names);
 }
 
 static void set_seconds(Record *record, Field field, int64_t seconds) {
@@ -40,7 +39,8 @@ static void set_seconds(Record *record, Field field, int64_t seconds) {
 }
 
 static bool add_job(AcctReader *reader, const LsbRecord *job, Where where, GError **error) {
-    Record record = {.dates = INSTANT_FIELDS};
+    Record record = blank_record;
+    record.dates = INSTANT_FIELDS;
     char id[48];
     const int length = job->array_index > 0
                            ? g_snprintf(id, sizeof id, "%" G_GINT64_FORMAT "[%" G_GINT64_FORMAT "]", job->id,

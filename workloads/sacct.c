@@ -114,9 +114,9 @@ static bool read_req_mem(char *text, Tres *job, GError **error) {
 }
 
 static void offer_models(const SacctReader *reader, Record *record, Field field, char *models) {
-    if (*models && (field == FIELD_GPU_MODEL || !strchr(models, '|')))
-        record_offer(record, field,
-                     field_intern(reader->layout.intake->workload->names, (Slice){models, strlen(models)}));
+    if (!record_has(record, field) && (field == FIELD_GPU_MODEL || !strchr(models, '|')))
+        record_set_text(record, field, (Slice){models, strlen(models)},
+                        reader->layout.intake->workload->names);
 }
 
 static bool offer_amount(Record *record, Field field, int64_t amount, GError **error) {
@@ -229,7 +229,7 @@ static bool add_row(const SacctReader *reader, Slice *cells, Where where, GError
     const bool pending = layout_has(layout, FIELD_OUTCOME) &&
                          g_str_equal(cells[layout->places[FIELD_OUTCOME]].text, "PENDING");
     if (pending || was_given_nothing(reader, cells, &record))
-        record.given &= ~FIELD_BIT(FIELD_START);
+        record_drop(&record, FIELD_BIT(FIELD_START));
     else if (!layout_has(layout, FIELD_START) && record_has(&record, FIELD_SUBMIT) &&
              record_has(&record, FIELD_DURATION))
         return intake_add(layout->intake, &record, where, error);

@@ -84,7 +84,7 @@ static bool cell_fits(Holds holds, const char *text) {
 }
 
 /* Gives the surplus cells to the first column of free text with which all the others make sense. */
-static Slice *mend_surplus(SacctRows *rows, const Slice *cells, uint32_t count) {
+static bool mend_surplus(SacctRows *rows, const Slice *cells, uint32_t count) {
     const uint32_t surplus = count - rows->width;
     for (uint32_t taker = 0; taker < rows->width; taker++) {
         bool fits = rows->holds[taker] == HOLDS_TEXT || rows->holds[taker] == HOLDS_LINES;
@@ -98,9 +98,9 @@ static Slice *mend_surplus(SacctRows *rows, const Slice *cells, uint32_t count) 
         for (uint32_t i = 1; i <= surplus; i++)
             g_string_append(g_string_append_c(text, '|'), cells[taker + i].text);
         rows->mended[taker] = (Slice){g_string_chunk_insert(rows->texts, text->str), text->len};
-        return rows->mended;
+        return true;
     }
-    return NULL;
+    return false;
 }
 
 static void skip_damaged(SacctRows *rows, Where where, uint32_t count) {
@@ -148,11 +148,10 @@ Slice *sacct_rows_next(SacctRows *rows, Where *where, GError **error) {
             *where = rows->held_at;
             rows->held.count = 0;
         }
-        Slice *whole = count == rows->width  ? cells
-                       : count > rows->width ? mend_surplus(rows, cells, count)
-                                             : NULL;
-        if (whole)
-            return whole;
+        if (count == rows->width)
+            return cells;
+        if (count > rows->width && mend_surplus(rows, cells, count))
+            return rows->mended;
         if (!is_run_on(rows, cells, count))
             skip_damaged(rows, *where, count);
     }

@@ -59,48 +59,54 @@ static void read_header_count(const char *comment, const char *label, int64_t *c
     }
 }
 
-/* A number with decimals or an exponent, which few files have. Gives its end, or NULL. */
-static char *scan_rare_number(char *from, int64_t *milli) {
-    char *end = from + strcspn(from, " \t");
-    const char after = *end;
-    *end = '\0';
-    const bool parsed = parse_milli(from, milli);
-    *end = after;
-    return parsed ? end : NULL;
+/* Whole numbers with spaces between them, as nearly every row is. False for any other row. */
+static bool scan_usual_row(const char *at, const char *end, SwfRow *row) {
+#pragma GCC unroll 18
+    for (int field = 0; field < SWF_FIELDS; field++) {
+        const char *from = at;
+        uint64_t whole = 0;
+        if (at[0] == '-' && at[1] == '1') {
+            at += 2;
+            whole = (uint64_t)-1;
+        } else if ((size_t)((at = scan_digits(at, &whole)) - from - 1) >= 15) {
+            return false;
+        }
+        row->milli[field] = (int64_t)whole * MILLI;
+        if (field == SWF_ID)
+            row->id.length = (size_t)(at - from);
+        if (*at != ' ')
+            return at == end && field == SWF_FIELDS - 1;
+        while (*++at == ' ')
+            ;
+    }
+    return at == end;
 }
 
-static bool scan_row(char *at, const char *end, SwfRow *row, GError **error) {
+static bool scan_any_row(char *at, const char *end, SwfRow *row, GError **error) {
     int count = 0;
     for (; at < end && *at != ';' && count < SWF_FIELDS; count++) {
         char *from = at;
-        const bool negative = *at == '-';
-        uint64_t whole = 0;
-        for (at += negative; (unsigned char)(*at - '0') < 10; at++)
-            whole = whole * 10 + (uint64_t)(*at - '0');
-        if ((is_blank(*at) || at == end) && (size_t)(at - from - negative - 1) < 15)
-            row->milli[count] = (int64_t)whole * (negative ? -MILLI : MILLI);
-        else if (!(at = scan_rare_number(from, &row->milli[count])))
-            return fail(error, STATUS_BAD_INPUT, "field %d is '%.*s', which is not a number", count + 1,
-                        (int)MIN(strcspn(from, " \t"), 40), from);
+        at += strcspn(at, " \t");
         if (count == SWF_ID)
-            row->id = (Slice){from, (size_t)(at - from)};
-        while (is_blank(*at))
-            at++;
+            row->id.length = (size_t)(at - from);
+        if (at < end && *at)
+            *at++ = '\0';
+        if (!parse_milli(from, &row->milli[count]))
+            return fail(error, STATUS_BAD_INPUT, "field %d is '%.40s', which is not a number", count + 1,
+                        from);
+        at += strspn(at, " \t");
     }
-    if (count == SWF_FIELDS && (at == end || *at == ';'))
-        return true;
-    if (count == SWF_FIELDS)
-        fail(error, STATUS_BAD_INPUT, "the row has more than the %d fields of SWF", SWF_FIELDS);
-    else
-        fail(error, STATUS_BAD_INPUT, "the row has %d of the %d fields of SWF; is the file cut off?", count,
-             SWF_FIELDS);
-    return false;
+    if (count < SWF_FIELDS)
+        return fail(error, STATUS_BAD_INPUT, "the row has %d of the %d fields of SWF; is the file cut off?",
+                    count, SWF_FIELDS);
+    return at == end || *at == ';' ||
+           fail(error, STATUS_BAD_INPUT, "the row has more than the %d fields of SWF", SWF_FIELDS);
 }
 
 static void set_name(SwfReader *reader, Record *record, Field field, int64_t milli) {
     if (milli < 0)
         return;
-    const int64_t number = milli / MILLI;
+    const int64_t number = (int64_t)((uint64_t)milli / MILLI);
     NameId spare = NO_NAME, *name = number < CACHED_NAMES ? &reader->names[number] : &spare;
     if (*name == NO_NAME)
         *name = names_intern_text(reader->intake->workload->names, format_milli(number * MILLI).text);
@@ -156,7 +162,7 @@ static bool add_row(SwfReader *reader, const SwfRow *row, Where where, GError **
     return intake_add(reader->intake, &record, where, error);
 }
 
-static bool swf_read(Intake *intake, Source *source, GError **error) {
+ROW_LOOP static bool swf_read(Intake *intake, Source *source, GError **error) {
     SwfReader reader = {.intake = intake, .whole_job = -1};
     SwfRow row = {0};
     for (Slice line; source_line(source, &line, error);) {
@@ -164,10 +170,11 @@ static bool swf_read(Intake *intake, Source *source, GError **error) {
         const char *end = line.text + line.length;
         while (is_blank(*at))
             at++;
+        row.id.text = at;
         if (at == end || *at == ';') {
             read_header_count(at, "MaxProcs:", &reader.max_procs);
             read_header_count(at, "MaxNodes:", &reader.max_nodes);
-        } else if (!scan_row(at, end, &row, error)) {
+        } else if (!scan_usual_row(at, end, &row) && !scan_any_row(at, end, &row, error)) {
             return fail_locate(error, source_where(source));
         } else if (!add_row(&reader, &row, source_where(source), error)) {
             return false;

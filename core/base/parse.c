@@ -14,19 +14,18 @@ static bool is_digit(char c) {
     return (unsigned char)(c - '0') < 10;
 }
 
-/* Unsigned digits with an optional fraction, in thousandths. Gives the rest of the text, or NULL. */
-static inline const char *scan_milli(const char *text, int64_t *value) {
-    const char *at = text;
-    uint64_t milli = 0;
-    for (; is_digit(*at); at++)
-        milli = milli * 10 + (uint64_t)(*at - '0');
+const char *scan_milli(const char *text, int64_t *value) {
+    uint64_t milli;
+    const char *at = scan_digits(text, &milli);
     if (at - text > EXACT_DIGITS || (at == text && (*at != '.' || !is_digit(at[1]))))
         return NULL;
     milli *= MILLI;
     if (*at == '.') {
         at++;
-        for (uint64_t place = 100; place > 0 && is_digit(*at); place /= 10)
-            milli += place * (uint64_t)(*at++ - '0');
+#pragma GCC unroll 3
+        for (uint64_t place = 100; place > 0; place /= 10)
+            if (is_digit(*at))
+                milli += place * (uint64_t)(*at++ - '0');
         milli += is_digit(*at) && *at >= '5';
         while (is_digit(*at))
             at++;

@@ -17,6 +17,20 @@ bool parse_number(const char *text, double *value);
 /* A decimal number in thousandths, rounded to the nearest. */
 bool parse_milli(const char *text, int64_t *value);
 
+/* A run of digits, perhaps empty, at the start of the text. Gives the rest. The value wraps if there are 20
+ * or more. */
+static inline const char *scan_digits(const char *text, uint64_t *value) {
+    uint64_t whole = 0;
+    for (uint64_t digit; (digit = (unsigned char)*text - (uint64_t)'0') < 10; text++)
+        whole = whole * 10 + digit;
+    *value = whole;
+    return text;
+}
+
+/* parse_milli for unsigned digits with an optional fraction, at the start of the text. Gives the rest, or
+ * NULL. */
+const char *scan_milli(const char *text, int64_t *value);
+
 /* Seconds, "90m", "1h30m", "2d" or "[D-]HH:MM:SS"; from 0 to TIME_MAX. */
 bool parse_duration(const char *text, Time *value);
 

@@ -60,10 +60,15 @@ uint32_t workload_add_id(Workload *workload, const char *id, size_t length) {
 }
 
 uint32_t workload_request(Workload *workload, const Request *request) {
-    const uint32_t index = names_intern(workload->request_ids, request, sizeof *request) - 1;
-    if (index == workload->requests.count)
+    const uint64_t sum = (uint64_t)request->gpu_milli * 129 + (uint64_t)request->cpu_milli + request->bsub;
+    uint32_t *index = &workload->recent_requests[sum * UINT64_C(0x9e3779b97f4a7c15) >> 56];
+    if (*index < workload->requests.count &&
+        memcmp(&workload->requests.items[*index], request, sizeof *request) == 0)
+        return *index;
+    *index = names_intern(workload->request_ids, request, sizeof *request) - 1;
+    if (*index == workload->requests.count)
         *vec_add(&workload->requests) = *request;
-    return index;
+    return *index;
 }
 
 void workload_skip(Workload *workload, const char *reason) {

@@ -50,11 +50,12 @@ typedef struct {
 typedef struct {
     VEC(Job) jobs; /* in trace order, which need not be the order of submission */
     VEC(Request) requests;
-    VEC(char) ids;            /* each with a NUL after it */
-    Names *names;             /* for every NameId in jobs and requests */
-    Names *request_ids;       /* finds a request by its bytes */
-    VEC(ReasonCount) skipped; /* rows that are no job; the reasons are in `names` */
-    const char *format;       /* "csv", "swf", "generated", ...; a literal */
+    VEC(char) ids;                 /* each with a NUL after it */
+    Names *names;                  /* for every NameId in jobs and requests */
+    Names *request_ids;            /* finds a request by its bytes */
+    uint32_t recent_requests[256]; /* guesses that spare most of those searches */
+    VEC(ReasonCount) skipped;      /* rows that are no job; the reasons are in `names` */
+    const char *format;            /* "csv", "swf", "generated", ...; a literal */
     bool generated;
     bool dated;        /* the trace had dates */
     Time origin;       /* if so, that of time 0, in milliseconds since 1970 */

@@ -33,7 +33,7 @@ static bool is_blank(char c) {
     return c == ' ' || c == '\t';
 }
 
-static Slice slice_trim(char *from, char *to) {
+G_GNUC_NO_INLINE static Slice slice_trim(char *from, char *to) {
     static const char no_break_space[] = "\u00a0";
     for (;;) {
         if (from < to && is_blank(*from))
@@ -51,10 +51,10 @@ static Slice slice_trim(char *from, char *to) {
     return (Slice){from, (size_t)(to - from)};
 }
 
-static inline void add_cell(Csv *csv, char *from, char *to) {
+static inline Slice cut_cell(char *from, char *to) {
     const bool bare = (signed char)*from > ' ' && (from == to || (signed char)to[-1] > ' ');
     *to = '\0';
-    *vec_add(&csv->cells) = bare ? (Slice){from, (size_t)(to - from)} : slice_trim(from, to);
+    return bare ? (Slice){from, (size_t)(to - from)} : slice_trim(from, to);
 }
 
 /* Whether each pair of quotes holds a whole cell, and no quote. */
@@ -76,17 +76,19 @@ static void split_in_place(Csv *csv, Slice line, bool quoted) {
     const char first = csv->separator[0], second = csv->separator[1];
     char *end = line.text + line.length;
     *end = first;
-    csv->cells.count = 0;
+    vec_reserve(&csv->cells, (uint32_t)line.length + 1);
+    Slice *cell = csv->cells.items;
     for (char *from = line.text, *at; from <= end; from = at + 1 + (second != '\0')) {
-        if (quoted && *from == '"') {
+        if (*from == '"' && quoted) {
             at = (char *)rawmemchr(from + 1, '"') + 1;
-            add_cell(csv, from + 1, at - 1);
+            *cell++ = cut_cell(from + 1, at - 1);
             continue;
         }
         for (at = from; *at != first || (second && at < end && at[1] != second);)
             at++;
-        add_cell(csv, from, at);
+        *cell++ = cut_cell(from, at);
     }
+    csv->cells.count = (uint32_t)(cell - csv->cells.items);
 }
 
 static void on_cell(void *text, size_t length, void *data) {
@@ -99,7 +101,7 @@ static void on_cell(void *text, size_t length, void *data) {
         memcpy(copy, text, length);
     copy[length] = '\0';
     csv->unquoted_length += length + 1;
-    add_cell(csv, copy, copy + length);
+    *vec_add(&csv->cells) = cut_cell(copy, copy + length);
 }
 
 static void on_row_end(int terminator, void *data) {

@@ -97,11 +97,9 @@ bool notation_wants_clues(const Notation *notation) {
            (notation->date_in_doubt && !notation->day_first_seen && !notation->month_first_seen);
 }
 
-bool notation_is_plain(const Notation *notation) {
-    return decimal_mark(notation, '.') == '.';
-}
-
 bool notation_normalize(const Notation *notation, char *cell, GError **error) {
+    if (!cell[digit_count(cell)])
+        return true;
     Marks marks = number_marks(cell);
     if (marks.doubtful && !(marks.decimal = decimal_mark(notation, marks.doubtful)))
         return fail(error, STATUS_BAD_INPUT,

@@ -20,7 +20,9 @@ void notation_learn(Notation *notation, const char *cell);
 bool notation_wants_clues(const Notation *notation);
 
 /* Whether a number that parse.h accepts can be taken as it is. */
-bool notation_is_plain(const Notation *notation);
+static inline bool notation_is_plain(const Notation *notation) {
+    return notation->dot_seen == notation->comma_seen ? !notation->semicolons : notation->dot_seen;
+}
 
 /* Rewrites a number such as "1.234,5", and any unit after it, as parse.h wants it. Other text is left alone.
  * Fails, with no place, if it can be read two ways. */

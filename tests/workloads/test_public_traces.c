@@ -16,6 +16,15 @@ Test(swf, rows_are_jobs_or_are_counted) {
     assert_loads_as(trace(csv), csv);
 }
 
+Test(swf, tabs_and_huge_numbers_take_the_careful_path) {
+    assert_loads_as(
+        trace("; MaxProcs: 4\n7\t1.5\t-1\t2\t3\t-1\t-1\t-1\t-1\t-1\t1\t-1\t-1\t-1\t-1\t-1\t-1\t-1 ; note\n"),
+        "id,submit,duration,cpus,max_procs\n7,1.5,2,3,4\n");
+    assert_load_fails(trace("1 18446744073709551617 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"),
+                      "t:1: field 2");
+    assert_load_fails(trace("1 0 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1 2\n"), "more than the 18 fields");
+}
+
 Test(swf, the_machine_may_be_given_in_nodes) {
     g_autoptr(Workload) workload =
         load(trace("; MaxNodes: 16\n1 0 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"));
