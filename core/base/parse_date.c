@@ -8,7 +8,6 @@
 #include <time.h>
 
 enum {
-    JULIAN_1970 = 719163, /* GDate's number for 1970-01-01 */
     FIRST_YEAR = 1900,
     LAST_YEAR = 2199,
 };
@@ -120,16 +119,20 @@ static const char *scan_part(const char *at, Written *date) {
     return strchr(" -/.,", *at) ? at + 1 : NULL;
 }
 
+static int leap_days_through(int year) {
+    return year / 4 - year / 100 + year / 400;
+}
+
+/* Days since 1970. GDate would take an eighth of the time that reading a log does. */
 static bool day_number(Number year, int month, int day, int64_t *days) {
+    static const int before_month[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
     const int full = year.digits != 2 ? year.value : year.value + (year.value < 69 ? 2000 : 1900);
-    if (full < FIRST_YEAR || full > LAST_YEAR || month > 12 || day > 31 ||
-        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)full))
+    if (full < FIRST_YEAR || full > LAST_YEAR || month < 1 || month > 12)
         return false;
-    GDate date;
-    g_date_clear(&date, 1);
-    g_date_set_dmy(&date, (GDateDay)day, (GDateMonth)month, (GDateYear)full);
-    *days = (int64_t)g_date_get_julian(&date) - JULIAN_1970;
-    return true;
+    const int leap = leap_days_through(full) - leap_days_through(full - 1);
+    *days = (full - 1970) * 365 + leap_days_through(full - 1) - leap_days_through(1969) +
+            before_month[month - 1] + (month > 2) * leap + day - 1;
+    return day >= 1 && day <= before_month[month] - before_month[month - 1] + (month == 2) * leap;
 }
 
 static bool written_day(const Written *date, DateOrder order, int64_t *days) {

@@ -114,6 +114,14 @@ Test(parse, dates) {
                            "9999-01-01", NULL});
 }
 
+Test(parse, every_day_reads_back_as_the_c_library_writes_it) {
+    for (Time day = -25567; day < 84006; day++) {
+        Time epoch;
+        if (!parse_date(format_date(day * DAY).text, &epoch) || epoch != day * DAY)
+            cr_assert_fail("%s", format_date(day * DAY).text);
+    }
+}
+
 Test(parse, a_known_order_settles_a_date) {
     Time epoch;
     cr_assert(parse_date_in_order("02/01/1970", DATE_DAY_FIRST, &epoch) && epoch == DAY);
