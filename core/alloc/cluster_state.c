@@ -15,7 +15,6 @@ static void ladder_init(Ladder *ladder, Amount unit, Amount most, uint32_t host_
     const bool helps = unit > 0 && most / unit < MAX_LEVELS && host_count > FEW_HOSTS;
     host_index_init(&ladder->index, helps ? (uint32_t)(most / unit + 1) : 0, host_count);
     ladder->unit = unit;
-    ladder->level = helps ? g_new0(uint32_t, host_count) : NULL;
 }
 
 /* A ladder's unit divides every amount that a host can have free, so that its levels are in placement order
@@ -44,21 +43,30 @@ static void ladders_init(ClusterState *state) {
     ladder_init(&state->by_cpu, cpu_chunks ? cpu_unit : 0, most_cpu, cluster->host_count);
 }
 
-static void ladder_put(Ladder *ladder, HostId host, Amount free) {
-    if (!ladder->level)
-        return;
-    host_index_remove(&ladder->index, ladder->level[host], host);
-    ladder->level[host] = (uint32_t)(free / ladder->unit);
-    host_index_add(&ladder->index, ladder->level[host], host);
-}
+/* In place of what a host has free, when it is not up. */
+#define OFF_LADDER INT64_C(-1)
 
-static void ladder_drop(Ladder *ladder, HostId host) {
-    if (ladder->level)
-        host_index_remove(&ladder->index, ladder->level[host], host);
+static inline void ladder_move(Ladder *ladder, HostId host, Amount before, Amount after) {
+    if (ladder->index.size == 0 || before == after)
+        return;
+    /* How many levels it reaches. */
+    const uint32_t from = before == OFF_LADDER ? 0 : (uint32_t)(before / ladder->unit) + 1;
+    const uint32_t to = after == OFF_LADDER ? 0 : (uint32_t)(after / ladder->unit) + 1;
+    if (from > 0)
+        host_index_remove(&ladder->index, from - 1, host);
+    if (to > 0)
+        host_index_add(&ladder->index, to - 1, host);
+    if (ladder->index.size >= SHORT_LADDER)
+        return;
+    for (uint32_t level = from; level < to; level++)
+        ladder->at_least[level]++;
+    for (uint32_t level = to; level < from; level++)
+        ladder->at_least[level]--;
 }
 
 static HostState *host_to_change(ClusterState *state, HostId host) {
-    state->digests[host] = 0;
+    if (state->digests)
+        state->digests[host] = 0;
     return (HostState *)(state->hosts + host * state->host_size);
 }
 
@@ -68,15 +76,15 @@ ClusterState *cluster_state_new(const Model *model, bool up) {
     state->model = model;
     state->host_size = host_state_size(cluster);
     state->hosts = big_array_new(cluster->host_count, state->host_size);
-    state->digests = g_new0(uint64_t, cluster->host_count);
+    if (model->scenario->policy.placement > PLACE_FIRST_FIT)
+        state->digests = g_new0(uint64_t, cluster->host_count);
     state->shared_free = g_new0(Amount, cluster->resource_count);
-    state->cells = g_new0(Tally, model->cell_count);
-    state->pools = g_new0(Tally, cluster->pool_count);
-    state->partitions = g_new0(Tally, model->partition_count);
+    state->cells = g_new0(Free, model->cell_count);
+    state->partitions = g_new0(Free, model->partition_count + 1);
     for (uint32_t resource = 0; resource < cluster->resource_count; resource++)
         state->shared_free[resource] = cluster->resources[resource].stock;
     for (HostId host = 0; host < cluster->host_count; host++)
-        host_state_init(host_to_change(state, host), cluster, host);
+        host_state_init(host_to_change(state, host), model, host);
     uint32_t last_key = 0;
     for (uint32_t id = 0; id < model->class_count; id++)
         last_key = MAX(last_key, model->classes[id].mps_key);
@@ -95,69 +103,69 @@ void cluster_state_free(ClusterState *state) {
     host_index_clear(&state->joinable);
     host_index_clear(&state->by_gpus.index);
     host_index_clear(&state->by_cpu.index);
-    g_free(state->by_gpus.level);
-    g_free(state->by_cpu.level);
+
     g_free(state->hosts);
     g_free(state->digests);
     g_free(state->shared_free);
     g_free(state->cells);
-    g_free(state->pools);
+
     g_free(state->partitions);
     g_free(state);
 }
 
-/* What a host holds, leaving its capacity 0. */
-static Tally host_use(const HostState *host) {
-    const bool in_use = host->gpu_idle < host->gpu_capacity;
-    return (Tally){.gpus_held = host->gpu_capacity - host->gpu_idle,
-                   .gpus_busy = host->gpu_busy,
-                   .gpus_fragmented = in_use ? host->gpu_idle : 0,
-                   .cpu_held = -host->free[RESOURCE_CPU]};
+void cluster_state_make_lean(ClusterState *state) {
+    bool read = state->digests != NULL;
+    for (uint32_t id = 0; id < state->model->shape_count; id++)
+        SHAPE_EACH_CHUNK (chunk, state->model->shapes[id])
+            read |= chunk->select || chunk->order;
+    for (HostId host = 0; !read && host < state->model->scenario->cluster.host_count; host++)
+        host_to_change(state, host)->lean = true;
 }
 
-static void tallies_add(ClusterState *state, HostId host, const Tally *change, int32_t sign) {
-    const uint32_t partition = state->model->host_partition[host];
-    tally_add(&state->total, change, sign);
-    tally_add(&state->cells[state->model->host_cell[host]], change, sign);
-    tally_add(&state->pools[state->model->scenario->cluster.hosts[host].pool], change, sign);
-    if (partition != NO_ID)
-        tally_add(&state->partitions[partition], change, sign);
+static inline Amount gpus_fragmented(const HostState *host) {
+    return host->gpu_idle < host->gpu_capacity ? host->gpu_idle : 0;
 }
 
-static void ladders_put(ClusterState *state, const HostState *host) {
-    ladder_put(&state->by_gpus, host->host, host->gpu_idle);
-    ladder_put(&state->by_cpu, host->host, host->free[RESOURCE_CPU]);
+static inline void free_add(ClusterState *state, const HostState *host, Free more) {
+    Free *cell = &state->cells[host->cell], *partition = &state->partitions[host->partition];
+    *cell = (Free){cell->gpus + more.gpus, cell->cpu + more.cpu};
+    *partition = (Free){partition->gpus + more.gpus, partition->cpu + more.cpu};
+    state->total.gpus_held -= more.gpus;
+    state->total.cpu_held -= more.cpu;
 }
 
 void cluster_state_set_up(ClusterState *state, HostId id, bool up) {
     if (cluster_state_is_up(state, id) == up)
         return;
-    const HostState *host = cluster_state_host(state, id);
-    Tally tally = host_use(host);
-    tally.gpus = host->gpu_capacity;
-    tally.cpu = state->model->scenario->cluster.hosts[id].capacity[RESOURCE_CPU];
-    tally.cpu_held += tally.cpu;
-    tallies_add(state, id, &tally, up ? 1 : -1);
-    if (up) {
-        host_index_add(&state->up, 0, id);
-        ladders_put(state, host);
-    } else {
-        host_index_remove(&state->up, 0, id);
-        ladder_drop(&state->by_gpus, id);
-        ladder_drop(&state->by_cpu, id);
-    }
+    HostState *host = host_to_change(state, id);
+    const Amount sign = up ? 1 : -1, cpu = host->free[RESOURCE_CPU];
+    const Amount slots = state->model->scenario->cluster.hosts[id].capacity[RESOURCE_CPU];
+    host->up = up;
+    /* It comes as if all of it were held, and then what is not is freed. */
+    state->total.gpus += sign * host->gpu_capacity;
+    state->total.gpus_held += sign * host->gpu_capacity;
+    state->total.cpu += sign * slots;
+    state->total.cpu_held += sign * slots;
+    free_add(state, host, (Free){sign * host->gpu_idle, sign * cpu});
+    state->total.gpus_busy += sign * host->gpu_busy;
+    state->total.gpus_fragmented += sign * gpus_fragmented(host);
+    (up ? host_index_add : host_index_remove)(&state->up, 0, id);
+    ladder_move(&state->by_gpus, id, up ? OFF_LADDER : host->gpu_idle, up ? host->gpu_idle : OFF_LADDER);
+    ladder_move(&state->by_cpu, id, up ? OFF_LADDER : cpu, up ? cpu : OFF_LADDER);
 }
 
 void cluster_state_load(ClusterState *state, const HostState *host) {
     cluster_state_set_up(state, host->host, false);
-    memcpy(host_to_change(state, host->host), host, state->host_size);
+    HostState *copy = memcpy(host_to_change(state, host->host), host, state->host_size);
+    copy->up = false;
     cluster_state_set_up(state, host->host, true);
     MASK_EACH (gpu, mask_first(host->type->gpu_count) & ~host->idle_gpus)
         if (use_takes_turns(host_gpus(host)[gpu].use))
             host_index_add(&state->joinable, host_gpus(host)[gpu].key, host->host);
 }
 
-static void joinable_update(ClusterState *state, const HostState *host, GpuUse use, uint32_t key) {
+G_GNUC_NO_INLINE static void joinable_update(ClusterState *state, const HostState *host, GpuUse use,
+                                             uint32_t key) {
     MASK_EACH (gpu, mask_first(host->type->gpu_count) & ~host->idle_gpus)
         if (host_gpus(host)[gpu].use == use && host_gpus(host)[gpu].key == key) {
             host_index_add(&state->joinable, key, host->host);
@@ -173,36 +181,37 @@ void shared_amounts_add(Amount *amounts, const Cluster *cluster, const Part *par
             amounts[claim->resource] += sign * part_claim(part, claim);
 }
 
-static void part_change(ClusterState *state, const Demand *demand, const Part *part, int32_t sign) {
+static inline void part_change(ClusterState *state, const Demand *demand, const Part *part, int32_t sign) {
     const Cluster *cluster = &state->model->scenario->cluster;
     HostState *host = host_to_change(state, part->host);
-    const Tally before = host_use(host);
-    (sign > 0 ? host_state_apply : host_state_release)(host, cluster, demand, part);
-    shared_amounts_add(state->shared_free, cluster, part, -sign);
+    const Amount idle = host->gpu_idle, busy = host->gpu_busy, fragmented = gpus_fragmented(host);
+    const Amount cpu = host->free[RESOURCE_CPU];
+    host_state_change(host, cluster, demand, part, sign);
+    if (part->chunk->claim_count > 1)
+        shared_amounts_add(state->shared_free, cluster, part, -sign);
     const GpuNeed *need = &part->chunk->gpu;
     if (use_takes_turns(need->use))
         joinable_update(state, host, need->use, gpu_key(need, demand));
-    if (cluster_state_is_up(state, part->host)) {
-        Tally change = host_use(host);
-        tally_add(&change, &before, -1);
-        tallies_add(state, part->host, &change, 1);
-        ladders_put(state, host);
+    if (!host->up)
+        return;
+    free_add(state, host, (Free){host->gpu_idle - idle, host->free[RESOURCE_CPU] - cpu});
+    ladder_move(&state->by_cpu, part->host, cpu, host->free[RESOURCE_CPU]);
+    if (part->gpus) {
+        state->total.gpus_busy += host->gpu_busy - busy;
+        state->total.gpus_fragmented += gpus_fragmented(host) - fragmented;
+        ladder_move(&state->by_gpus, part->host, idle, host->gpu_idle);
     }
 }
 
-void cluster_state_apply(ClusterState *state, const Demand *demand, const Part *parts, uint32_t count) {
+/* These two are flattened so that each is compiled for its own sign. */
+__attribute__((flatten)) void cluster_state_apply(ClusterState *state, const Demand *demand,
+                                                  const Part *parts, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         part_change(state, demand, &parts[i], 1);
 }
 
-void cluster_state_release(ClusterState *state, const Demand *demand, const Part *parts, uint32_t count) {
+__attribute__((flatten)) void cluster_state_release(ClusterState *state, const Demand *demand,
+                                                    const Part *parts, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         part_change(state, demand, &parts[i], -1);
-}
-
-Tally cluster_state_tally(const ClusterState *state, const HostSet *set) {
-    Tally sum = {0};
-    for (uint32_t i = 0; i < set->cell_count; i++)
-        tally_add(&sum, &state->cells[set->cells[i]], 1);
-    return sum;
 }

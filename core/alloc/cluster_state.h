@@ -5,12 +5,21 @@
 #include "core/alloc/host_index.h"
 #include "core/alloc/host_state.h"
 
+enum {
+    SHORT_LADDER = MAX_HOST_GPUS + 2
+};
+
 /* Hosts by how much of something is free, in steps of `unit`. */
 typedef struct {
     HostIndex index;
     Amount unit;
-    uint32_t *level; /* by host */
+    uint32_t at_least[SHORT_LADDER]; /* if it is short: how many hosts are at each level or above */
 } Ladder;
+
+/* What is free on some hosts that are up. */
+typedef struct {
+    Amount gpus, cpu;
+} Free;
 
 typedef struct {
     const Model *model;
@@ -22,7 +31,7 @@ typedef struct {
     HostIndex joinable;     /* under an MPS key, or 0 for j_exclusive=no: hosts that may have such GPUs */
     uint64_t *digests;      /* by host, for score_memo.h: 0 once the host has changed */
     Tally total;
-    Tally *cells, *pools, *partitions;
+    Free *cells, *partitions;
 } ClusterState;
 
 /* Every host is idle, and either up or down. */
@@ -35,10 +44,13 @@ static inline const HostState *cluster_state_host(const ClusterState *state, Hos
 }
 
 static inline bool cluster_state_is_up(const ClusterState *state, HostId host) {
-    return state->up.maps[0] && bitset_has(state->up.maps[0]->bits, host);
+    return cluster_state_host(state, host)->up;
 }
 
 void cluster_state_set_up(ClusterState *state, HostId host, bool up);
+
+/* For a state that is only asked whether jobs fit: it stops recording what cannot change the answer. */
+void cluster_state_make_lean(ClusterState *state);
 
 /* Makes a host a copy of one from elsewhere, and up. */
 void cluster_state_load(ClusterState *state, const HostState *host);
@@ -50,5 +62,24 @@ void cluster_state_release(ClusterState *state, const Demand *demand, const Part
 /* Adds `sign` times a part's claims on what the cluster shares to amounts by resource. */
 void shared_amounts_add(Amount *amounts, const Cluster *cluster, const Part *part, int32_t sign);
 
-/* The totals over a set's hosts that are up. */
-Tally cluster_state_tally(const ClusterState *state, const HostSet *set);
+static inline Free cluster_state_free_in(const ClusterState *state, const HostSet *set) {
+    Free sum = {0, 0};
+    for (uint32_t i = 0; i < set->cell_count; i++) {
+        sum.gpus += state->cells[set->cells[i]].gpus;
+        sum.cpu += state->cells[set->cells[i]].cpu;
+    }
+    return sum;
+}
+
+/* The lowest level of a ladder that is kept at which a host may have so much free; past the top if there is
+ * none. */
+static inline uint32_t ladder_level(const Ladder *ladder, Amount amount) {
+    return (uint32_t)MIN(amount / ladder->unit, ladder->index.size);
+}
+
+/* Whether so many hosts are at a level or above. True of a ladder that is not kept. */
+static inline bool ladder_has(const Ladder *ladder, uint32_t level, uint32_t hosts) {
+    if (ladder->index.size < SHORT_LADDER)
+        return ladder->index.size == 0 || ladder->at_least[level] >= hosts;
+    return host_index_has(&ladder->index, level, hosts);
+}

@@ -20,7 +20,7 @@ static Amount claim_amount(const Ask *ask, const Claim *claim) {
     return claim->amount == OWN_MEM ? ask->demand->mem : claim->amount;
 }
 
-Amount ask_claim(const Ask *ask, const Claim *claim, int32_t tasks) {
+inline Amount ask_claim(const Ask *ask, const Claim *claim, int32_t tasks) {
     if (!is_counted(ask, claim))
         return 0;
     const Amount amount = claim_amount(ask, claim);
@@ -156,7 +156,12 @@ static uint32_t gpus_best(const HostState *host, const Ask *ask, uint32_t open, 
     return gpu_set_best(ask->gpu_sets, &question);
 }
 
-static bool gpus_fit(const HostState *host, const Ask *ask, int32_t tasks) {
+/* Whether any GPUs will do that are open to it, however many tasks it has. */
+static bool is_unconstrained(const GpuNeed *need) {
+    return !(need->tile | need->linked | need->near_cores | need->mps);
+}
+
+G_GNUC_NO_INLINE static bool gpus_fit(const HostState *host, const Ask *ask, int32_t tasks) {
     const GpuNeed *need = &ask->chunk->gpu;
     const int32_t count = (int32_t)gpus_wanted(ask, tasks);
     if (need->use == USE_MIG) {
@@ -188,6 +193,10 @@ static int32_t gpus_bound(const HostState *host, const Ask *ask, int32_t most) {
 
 static int32_t gpus_room(const HostState *host, const Ask *ask, int32_t least, int32_t most) {
     const GpuNeed *need = &ask->chunk->gpu;
+    if (need->use == USE_EXCLUSIVE && is_unconstrained(need)) {
+        const int32_t idle = mask_count(gpus_allowed(host, ask) & host->idle_gpus);
+        return idle < need->count ? 0 : need->rule == CLAIM_PER_TASK ? MIN(most, idle / need->count) : most;
+    }
     const bool tasks_matter = need->rule == CLAIM_PER_TASK || need->mps != MPS_NONE || need->near_cores;
     if (!tasks_matter)
         return gpus_fit(host, ask, most) ? most : 0;

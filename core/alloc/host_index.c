@@ -59,21 +59,23 @@ bool host_index_has(const HostIndex *index, uint32_t least, uint32_t hosts) {
     return false;
 }
 
-HostId host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, HostId from) {
+uint64_t host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, uint32_t *word) {
     const HostMap *map = index->maps[number];
-    if (!map)
-        return NO_ID;
-    from = MAX(from, sieve->set->first);
-    const uint32_t end = bitset_words(sieve->set->end);
-    const uint64_t *summary = map->bits + index->words;
-    for (uint32_t word = bitset_next(summary, end, from / WORD_BITS); word < end;
-         word = bitset_next(summary, end, word + 1)) {
-        uint64_t bits =
-            map->bits[word] & sieve->set->bits[word] & ~(sieve->skip[0][word] | sieve->skip[1][word]);
-        if (word == from / WORD_BITS)
-            bits &= UINT64_MAX << from % WORD_BITS;
-        if (bits)
-            return word * WORD_BITS + (uint32_t)__builtin_ctzll(bits);
+    const uint32_t from = MAX(*word, sieve->set->first / WORD_BITS),
+                   end = map ? bitset_words(sieve->set->end) : 0;
+    for (uint32_t group = from / WORD_BITS; group * WORD_BITS < end; group++) {
+        uint64_t words = map->bits[index->words + group];
+        if (group == from / WORD_BITS)
+            words &= UINT64_MAX << from % WORD_BITS;
+        for (; words; words &= words - 1) {
+            const uint32_t at = group * WORD_BITS + (uint32_t)__builtin_ctzll(words);
+            const uint64_t bits =
+                map->bits[at] & sieve->set->bits[at] & ~(sieve->skip[0][at] | sieve->skip[1][at]);
+            if (bits) {
+                *word = at;
+                return bits;
+            }
+        }
     }
-    return NO_ID;
+    return 0;
 }

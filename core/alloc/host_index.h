@@ -44,5 +44,6 @@ typedef struct {
     const uint64_t *skip[2];
 } HostSieve;
 
-/* The first such host under a number that is `from` or later; NO_ID if there is none. */
-HostId host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, HostId from);
+/* Moves `word` on to the first word of a bitset of hosts that has such hosts under a number, and returns
+ * them; or 0. */
+uint64_t host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, uint32_t *word);

@@ -26,7 +26,10 @@ size_t host_state_size(const Cluster *cluster) {
     return (size + alignof(HostState) - 1) / alignof(HostState) * alignof(HostState);
 }
 
-void host_state_init(HostState *host, const Cluster *cluster, HostId id) {
+void host_state_init(HostState *host, const Model *model, HostId id) {
+    const Cluster *cluster = &model->scenario->cluster;
+    host->cell = model->host_cell[id];
+    host->partition = MIN(model->host_partition[id], model->partition_count);
     host->host = id;
     host->type_id = cluster->hosts[id].type;
     host->type = &cluster->types[host->type_id];
@@ -46,9 +49,8 @@ static int32_t gpu_busy(const GpuLoad *load) {
 }
 
 /* What a job adds to a GPU that is idle. */
-static GpuLoad load_of(const Demand *demand, const Part *part) {
+static inline GpuLoad load_of(const Demand *demand, const Part *part, int32_t width) {
     const GpuNeed *need = &part->chunk->gpu;
-    const int32_t width = mask_count(part->gpus);
     return (GpuLoad){
         .key = gpu_key(need, demand),
         .held = (int32_t)(use_rules[need->use].divisible ? need->portion : GPU_WHOLE),
@@ -63,9 +65,9 @@ static GpuLoad load_of(const Demand *demand, const Part *part) {
 }
 
 /* A job joins or leaves GPUs that others may be on too. */
-static void joinable_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
-                            int32_t sign) {
-    GpuLoad job = load_of(demand, part);
+G_GNUC_NO_INLINE static void joinable_change(HostState *host, const Cluster *cluster, const Demand *demand,
+                                             const Part *part, int32_t sign) {
+    GpuLoad job = load_of(demand, part, mask_count(part->gpus));
     MASK_EACH (gpu, part->gpus) {
         GpuLoad *load = &gpus_to_change(host)[gpu];
         host->gpu_idle += load->held;
@@ -93,37 +95,33 @@ static void joinable_change(HostState *host, const Cluster *cluster, const Deman
     }
 }
 
-static void exclusive_change(HostState *host, const Demand *demand, const Part *part, int32_t sign) {
+static inline void exclusive_change(HostState *host, const Demand *demand, const Part *part, int32_t sign) {
     assert((host->idle_gpus & part->gpus) == (sign > 0 ? part->gpus : 0));
-    const GpuLoad job = load_of(demand, part), left = sign > 0 ? job : (GpuLoad){0};
+    const int32_t width = (int32_t)part->gpu_amount / (int32_t)GPU_WHOLE;
+    host->idle_gpus ^= part->gpus;
+    host->gpu_idle -= sign * (int32_t)part->gpu_amount;
+    if (host->lean)
+        return;
+    host->gpu_busy += sign * width * MIN(demand->util, (int32_t)MILLI) * (int32_t)GPU_MILLI;
+    const GpuLoad left = sign > 0 ? load_of(demand, part, width) : (GpuLoad){0};
     MASK_EACH (gpu, part->gpus)
         gpus_to_change(host)[gpu] = left;
-    host->idle_gpus ^= part->gpus;
-    host->gpu_idle -= sign * job.width * job.held;
-    host->gpu_busy += sign * job.width * gpu_busy(&job);
 }
 
-static void host_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
-                        int32_t sign) {
+void host_state_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
+                       int32_t sign) {
     const Chunk *chunk = part->chunk;
     host->jobs += sign;
     host->exclusive_jobs += sign * demand->shape->exclusive;
-    for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
-        if (!cluster->resources[claim->resource].shared)
-            host->free[claim->resource] -= sign * part_claim(part, claim);
+    host->free[RESOURCE_CPU] -= sign * part->cpu;
+    for (uint32_t i = 1; i < chunk->claim_count; i++)
+        if (!cluster->resources[chunk->claims[i].resource].shared)
+            host->free[chunk->claims[i].resource] -= sign * part_claim(part, &chunk->claims[i]);
     if (chunk_binds_cores(chunk))
         for (int32_t socket = 0; socket < host->type->sockets; socket++)
             host->bound_cores[socket] = (uint16_t)(host->bound_cores[socket] + sign * part->cores[socket]);
-    if (part->gpus && use_rules[chunk->gpu.use].joinable)
-        joinable_change(host, cluster, demand, part, sign);
-    else if (part->gpus)
+    if (part->gpus && chunk->gpu.use == USE_EXCLUSIVE)
         exclusive_change(host, demand, part, sign);
-}
-
-void host_state_apply(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part) {
-    host_change(host, cluster, demand, part, 1);
-}
-
-void host_state_release(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part) {
-    host_change(host, cluster, demand, part, -1);
+    else if (part->gpus)
+        joinable_change(host, cluster, demand, part, sign);
 }

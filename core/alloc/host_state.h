@@ -27,7 +27,10 @@ typedef struct {
     const HostType *type;
     HostId host;
     uint32_t type_id, resource_count;
-    uint32_t idle_gpus;                       /* a mask */
+    uint32_t cell, partition; /* hosts in no partition have one more than the last */
+    bool up;                  /* in the cluster state that it is part of */
+    bool lean;          /* nobody reads the GpuLoad of a GPU that one job has to itself, so it is left idle */
+    uint32_t idle_gpus; /* a mask */
     int32_t gpu_capacity, gpu_idle, gpu_busy; /* in GPU_WHOLEths */
     int32_t jobs, exclusive_jobs;
     uint16_t bound_cores[MAX_SOCKETS];
@@ -51,7 +54,7 @@ static const UseRule use_rules[USE_KINDS] = {
 
 /* Whether jobs of this use take turns on whole GPUs. */
 static inline bool use_takes_turns(GpuUse use) {
-    return use_rules[use].joinable && !use_rules[use].divisible;
+    return use == USE_MPS || use == USE_SHARED;
 }
 
 /* What a job must have in common with those on a GPU, beside the use, to join them. */
@@ -72,8 +75,8 @@ static inline const GpuLoad *host_gpus(const HostState *host) {
 size_t host_state_size(const Cluster *cluster);
 
 /* Makes zeroed memory of that size into an idle host. */
-void host_state_init(HostState *host, const Cluster *cluster, HostId id);
+void host_state_init(HostState *host, const Model *model, HostId id);
 
-/* Each is the other's inverse. Resources that the cluster shares are not theirs to count. */
-void host_state_apply(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part);
-void host_state_release(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part);
+/* A part comes (+1) or goes (-1). Resources that the cluster shares are not counted here. */
+void host_state_change(HostState *host, const Cluster *cluster, const Demand *demand, const Part *part,
+                       int32_t sign);

@@ -3,22 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-const Ladder *chunk_ladder(const ClusterState *state, const Demand *demand, const Chunk *chunk, int32_t tasks,
-                           bool first, uint32_t *level) {
-    const GpuNeed *need = &chunk->gpu;
-    const Ladder *ladder = need->use == USE_IDLE ? &state->by_cpu : &state->by_gpus;
-    if (!ladder->level)
-        return NULL;
-    Amount amount = 0;
-    if (need->use == USE_IDLE)
-        amount = ask_claim(&(Ask){.demand = demand, .chunk = chunk}, &chunk->claims[0], tasks);
-    else if (need->rule != CLAIM_PER_JOB || first)
-        amount = gpu_need_each(need) *
-                 MIN(need->count * (need->rule == CLAIM_PER_TASK ? (Amount)tasks : 1), MAX_SLOTS);
-    *level = (uint32_t)MIN(amount / ladder->unit, ladder->index.size);
-    return ladder;
-}
-
 /* ---- Ranking ---- */
 
 static double tie_rank(const Placer *placer, HostId host) {
@@ -75,7 +59,8 @@ static bool walk_rank(const HostWalk *walk, HostId id, HostRank *rank) {
 
 static void stage_enter(HostWalk *walk, const Stage *stage) {
     walk->stage = stage;
-    walk->from = walk->given = 0;
+    walk->word = walk->given = 0;
+    walk->bits = 0;
     if (*stage == STAGE_LADDER) {
         const HostIndex *index = &walk->ladder->index;
         walk->level = walk->direction == PLACE_SPREAD ? host_index_below(index, index->size)
@@ -83,23 +68,42 @@ static void stage_enter(HostWalk *walk, const Stage *stage) {
     }
 }
 
-static HostId index_next(HostWalk *walk, const HostIndex *index, uint32_t number) {
-    const HostId host = host_index_next(index, number, &walk->sieve, walk->from);
-    walk->from = host + 1; /* 0 after NO_ID, ready for the next level */
+static HostId bits_next(HostWalk *walk) {
+    const HostId host = (walk->word - 1) * WORD_BITS + (uint32_t)__builtin_ctzll(walk->bits);
+    walk->bits &= walk->bits - 1;
     return host;
+}
+
+static HostId index_next(HostWalk *walk, const HostIndex *index, uint32_t number) {
+    if (!walk->bits) {
+        walk->bits = host_index_next(index, number, &walk->sieve, &walk->word);
+        walk->word = walk->bits ? walk->word + 1 : 0; /* ready for the next level */
+    }
+    return walk->bits ? bits_next(walk) : NO_ID;
+}
+
+/* first-fit takes the levels together. */
+static HostId levels_next(HostWalk *walk) {
+    const HostIndex *index = &walk->ladder->index;
+    if (walk->bits)
+        return bits_next(walk);
+    uint32_t first = UINT32_MAX;
+    for (uint32_t level = walk->level; level < index->size; level = host_index_above(index, level + 1)) {
+        uint32_t word = walk->word;
+        const uint64_t bits = host_index_next(index, level, &walk->sieve, &word);
+        if (bits && word <= first) {
+            walk->bits = (word == first ? walk->bits : 0) | bits;
+            first = word;
+        }
+    }
+    walk->word = first + 1;
+    return walk->bits ? bits_next(walk) : NO_ID;
 }
 
 static HostId ladder_next(HostWalk *walk) {
     const HostIndex *index = &walk->ladder->index;
-    if (walk->direction == PLACE_FIRST_FIT) {
-        HostId first = NO_ID;
-        for (uint32_t level = walk->level; level < index->size; level = host_index_above(index, level + 1)) {
-            const HostId host = host_index_next(index, level, &walk->sieve, walk->from);
-            first = MIN(first, host);
-        }
-        walk->from = first + 1;
-        return first;
-    }
+    if (walk->direction == PLACE_FIRST_FIT)
+        return levels_next(walk);
     while (walk->level < index->size && walk->level >= walk->least_level) {
         const HostId host = index_next(walk, index, walk->level);
         if (host != NO_ID)
@@ -120,7 +124,8 @@ static HostId joinable_next(HostWalk *walk) {
     for (;;) {
         const HostId host = index_next(walk, &state->joinable, walk_key(walk));
         if (host == NO_ID || (cluster_state_is_up(state, host) &&
-                              (walk->rest_only || walk->ladder->level[host] < walk->least_level)))
+                              (walk->rest_only || cluster_state_host(state, host)->gpu_idle <
+                                                      walk->least_level * walk->ladder->unit)))
             return host;
     }
 }
@@ -236,6 +241,8 @@ static HostId stage_next(HostWalk *walk) {
 }
 
 HostId host_walk_next(HostWalk *walk) {
+    if (walk->bits && *walk->stage == STAGE_LADDER && !walk->rest_only)
+        return bits_next(walk);
     for (; *walk->stage != STAGE_DONE; stage_enter(walk, walk->stage + 1)) {
         const HostId host = stage_next(walk);
         if (host != NO_ID)
@@ -249,8 +256,13 @@ void host_walk_begin(HostWalk *walk, Search *search, int32_t least, int32_t most
     const uint64_t *taken = search->scratch->taken, *avoid = search->filter->avoid;
     *walk = (HostWalk){.search = search, .least = least, .most = most};
     walk->sieve = (HostSieve){chunk->hosts, {taken, avoid ? avoid : taken}};
-    walk->ladder =
-        chunk_ladder(search->state, search->ask.demand, chunk, least, search->ask.first, &walk->least_level);
+    const Ladder *ladder = chunk->gpu.use == USE_IDLE ? &search->state->by_cpu : &search->state->by_gpus;
+    if (ladder->index.size > 0) {
+        const bool counted = chunk->gpu.use != USE_IDLE || search->ask.demand->counting != COUNTING_GPUS;
+        walk->ladder = ladder;
+        walk->least_level =
+            counted ? ladder_level(ladder, chunk_idle_need(chunk, least, search->ask.first)) : 0;
+    }
     walk->direction = search->ordered ? search->ask.scenario->policy.placement : PLACE_SPREAD;
     const Stage *stages = idle_room;
     if (search->filter->only) {

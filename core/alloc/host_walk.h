@@ -22,7 +22,8 @@ typedef struct {
     const Stage *stage; /* in a list that ends with STAGE_DONE */
     bool rest_only; /* STAGE_RANKED is beside a STAGE_LADDER, which gives the hosts where it joins nobody */
     uint32_t level; /* where the stage has got to */
-    HostId from;
+    uint32_t word;  /* of a bitset of hosts: the next to look at, */
+    uint64_t bits;  /* and those of the one before that have yet to be given */
     uint32_t given;
 } HostWalk;
 
@@ -31,11 +32,6 @@ void host_walk_begin(HostWalk *walk, Search *search, int32_t least, int32_t most
 
 /* NO_ID at the end. Hosts that were taken meanwhile are left out; one that is given may still lack room. */
 HostId host_walk_next(HostWalk *walk);
-
-/* The ladder that a chunk's hosts are found on, or NULL, and the least level at which so many tasks fit idle
- * room. */
-const Ladder *chunk_ladder(const ClusterState *state, const Demand *demand, const Chunk *chunk, int32_t tasks,
-                           bool first, uint32_t *level);
 
 /* A host's place in the order, for a measured part. */
 HostRank host_rank(Search *search, const HostState *host, Part *part);

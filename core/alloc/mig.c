@@ -47,7 +47,7 @@ int32_t mig_place(const Cluster *cluster, const HostState *host, uint32_t allowe
             fullest = loads[gpu].held > loads[fullest].held ? gpu : fullest;
         allowed &= ~(1U << fullest);
         const Gpu *device = &host->type->gpus[fullest];
-        if (!device->mig || (loads[fullest].use != USE_IDLE && loads[fullest].use != USE_MIG))
+        if (!device->mig || !(host->idle_gpus >> fullest & 1 || loads[fullest].use == USE_MIG))
             continue;
         for (; placed < count; placed++) {
             const uint8_t slices =

@@ -11,9 +11,9 @@ Placer *placer_new(const Model *model, const uint32_t *ranks) {
     placer->scorer = scorer_new(model);
     if (placer->scorer)
         placer->memo = score_memo_new(cluster->host_count);
-    placer->traits = g_new(Traits, model->shape_count);
-    for (uint32_t id = 0; id < model->shape_count; id++)
-        placer->traits[id] = traits_of(model->shapes[id], cluster);
+    placer->arena = arena_new();
+    placer->idle = cluster_state_new(model, true);
+    placer->traits = traits_of_all(placer->arena, placer->idle);
     for (int depth = 0; depth < MAX_SEARCH_DEPTH; depth++)
         placer->scratch[depth].taken = bitset_new(cluster->host_count);
     return placer;
@@ -33,12 +33,17 @@ void placer_free(Placer *placer) {
     if (placer->scorer)
         scorer_free(placer->scorer);
     g_free(placer->memo.notes);
-    g_free(placer->traits);
+    cluster_state_free(placer->idle);
+    arena_free(placer->arena);
     g_free(placer);
 }
 
 const Traits *placer_traits(const Placer *placer, const Shape *shape) {
     return &placer->traits[shape->id];
+}
+
+ClusterState *placer_idle(const Placer *placer) {
+    return placer->idle;
 }
 
 static Ask ask_of(const Placer *placer, const ClusterState *state, const Demand *demand, const Chunk *chunk) {
@@ -84,29 +89,13 @@ static Amount mem_over(const Demand *demand, const Alternative *alternative) {
 
 /* ---- Alternatives ---- */
 
-static bool chunk_has_hope(const ClusterState *state, const Demand *demand, const Chunk *chunk) {
-    const bool tiles = chunk->span == SPAN_TILE && chunk->min_tasks >= chunk->span_size;
-    const int32_t tasks = tiles ? chunk->span_size : chunk->span == SPAN_ONE ? chunk->min_tasks : 1;
-    const uint32_t hosts = tiles ? (uint32_t)(chunk->min_tasks / chunk->span_size) : 1;
-    uint32_t level = 0;
-    const Ladder *ladder = chunk_ladder(state, demand, chunk, tasks, hosts == 1, &level);
-    return !ladder || host_index_has(&ladder->index, level, hosts) ||
-           (use_takes_turns(chunk->gpu.use) && state->joinable.maps[gpu_key(&chunk->gpu, demand)]);
-}
-
-static bool alternative_has_hope(const ClusterState *state, const Demand *demand,
-                                 const Alternative *alternative) {
-    for (uint32_t i = 0; i < alternative->chunk_count; i++)
-        if (!chunk_has_hope(state, demand, &alternative->chunks[i]))
-            return false;
-    return true;
-}
-
-bool place_has_hope(const ClusterState *state, const Demand *demand) {
-    for (uint32_t i = 0; i < demand->shape->alternative_count; i++)
-        if (alternative_has_hope(state, demand, &demand->shape->alternatives[i]))
-            return true;
-    return false;
+static bool alternative_has_hope(const Search *search, const Alternative *alternative) {
+    const Demand *demand = search->ask.demand;
+    return gauge_has_hope(&search->traits->gauges[alternative - demand->shape->alternatives], search->state,
+                          demand->mps_key) &&
+           (demand->shape->alternative_count == 1 || !alternative->apart ||
+            cluster_state_free_in(search->state, alternative->chunks->hosts).gpus >=
+                search->traits->idle_gpus);
 }
 
 /* Lets a compound's next term see the last one, and take its hosts again. */
@@ -120,21 +109,24 @@ static void term_settle(Search *search) {
 
 static bool alternative_place(Search *search, const Alternative *alternative, Placement *parts) {
     const Demand *demand = search->ask.demand;
-    if (!alternative_has_hope(search->state, demand, alternative))
+    if (!alternative_has_hope(search, alternative))
         return false;
     search->parts = parts;
-    search->mem_over = mem_over(demand, alternative);
+    const bool divided = divided_mem(demand, alternative->chunks) > 0;
+    search->mem_over = divided ? mem_over(demand, alternative) : 0;
     parts->count = 0;
     bool placed = true;
     for (uint32_t i = 0; placed && i < alternative->chunk_count; i++) {
         if (!alternative->apart)
             term_settle(search);
         search->ask.chunk = &alternative->chunks[i];
-        search->ask.gpu_mem = mem_each(demand, alternative, search->ask.chunk) + (search->mem_over > 0);
+        search->ask.gpu_mem =
+            divided ? mem_each(demand, alternative, search->ask.chunk) + (search->mem_over > 0) : 0;
         placed = search_place_chunk(search);
     }
     const uint32_t count = parts->count;
-    cluster_state_release(search->state, demand, parts->items, search->applied);
+    if (search->applied > 0)
+        cluster_state_release(search->state, demand, parts->items, search->applied);
     search->applied = 0;
     search_undo(search, 0);
     parts->count = count;
@@ -175,11 +167,24 @@ static Search search_begin(Placer *placer, ClusterState *state, const Demand *de
                     .state = state,
                     .filter = filter ? filter : &none,
                     .scratch = &placer->scratch[placer->depth++],
+                    .traits = placer_traits(placer, demand->shape),
                     .ask = ask_of(placer, state, demand, NULL)};
+}
+
+/* A flat pool of processors, as an SWF trace runs on, leaves nothing to choose. */
+static bool place_in_flat_pool(const ClusterState *state, const Shape *shape, Placement *placement) {
+    const HostState *host = cluster_state_host(state, shape->hosts->first);
+    const Chunk *chunk = shape->alternatives[0].chunks;
+    placement->count = 0;
+    *vec_add(placement) = (Part){chunk, host->host, chunk->min_tasks, .first = true, .cpu = shape->least_cpu};
+    return host->up && shape->least_cpu <= host->free[RESOURCE_CPU];
 }
 
 bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter,
            Placement *placement) {
+    const Shape *shape = demand->shape;
+    if (!filter && placer_traits(placer, shape)->by_slots && shape->hosts->end - shape->hosts->first == 1)
+        return place_in_flat_pool(state, shape, placement);
     Search search = search_begin(placer, state, demand, filter);
     search.ordered = true;
     const bool placed = shape_place(&search, placement);
@@ -189,7 +194,7 @@ bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filt
 
 const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter) {
     Search search = search_begin(placer, state, demand, filter);
-    search.ordered = search.filter->take || placer_traits(placer, demand->shape)->fickle;
+    search.ordered = search.filter->take || search.traits->fickle;
     const bool placed = shape_place(&search, &search.scratch->witness);
     placer->depth--;
     return placed ? &search.scratch->witness : NULL;
@@ -197,68 +202,93 @@ const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *d
 
 /* ---- Questions about single hosts ---- */
 
-bool place_host_suits(const Placer *placer, const ClusterState *state, const HostState *host,
-                      const Demand *demand) {
-    const Shape *shape = demand->shape;
-    for (const Alternative *way = shape->alternatives; way < shape->alternatives + shape->alternative_count;
-         way++)
-        for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++) {
-            if (!bitset_has(chunk->hosts->bits, host->host))
-                continue;
-            Ask ask = ask_of(placer, state, demand, chunk);
-            ask.first = placer_traits(placer, shape)->one_host;
-            ask.gpu_mem = mem_each(demand, way, chunk);
-            const int32_t least = chunk_least_tasks(chunk);
-            if (host_room(host, &ask, least, placer_traits(placer, shape)->fickle ? chunk->max_tasks : least))
-                return true;
-        }
+static bool host_suits_way(const Placer *placer, const ClusterState *state, const HostState *host,
+                           const Demand *demand, const Alternative *way) {
+    const Traits *traits = placer_traits(placer, demand->shape);
+    for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++) {
+        if (!bitset_has(chunk->hosts->bits, host->host))
+            continue;
+        Ask ask = ask_of(placer, state, demand, chunk);
+        ask.first = traits->one_host;
+        ask.gpu_mem = mem_each(demand, way, chunk);
+        const int32_t least = chunk_least_tasks(chunk);
+        if (host_room(host, &ask, least, traits->fickle ? chunk->max_tasks : least))
+            return true;
+    }
     return false;
 }
 
+bool place_host_suits(const Placer *placer, const ClusterState *state, const HostState *host,
+                      const Demand *demand) {
+    const Shape *shape = demand->shape;
+    if (host->gpu_idle < placer_traits(placer, shape)->host_gpus)
+        return false;
+    for (uint32_t i = 0; i < shape->alternative_count; i++)
+        if (host_suits_way(placer, state, host, demand, &shape->alternatives[i]))
+            return true;
+    return false;
+}
+
+void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts) {
+    const Shape *shape = demand->shape;
+    Search search = search_begin(placer, placer->idle, demand, NULL);
+    search.ordered = search.traits->fickle;
+    for (const Alternative *way = shape->alternatives; way < shape->alternatives + shape->alternative_count;
+         way++)
+        if (alternative_place(&search, way, &search.scratch->trial))
+            BITSET_EACH (host, shape->hosts->bits, shape->hosts->end)
+                if (host_suits_way(placer, placer->idle, cluster_state_host(placer->idle, host), demand, way))
+                    bitset_add(hosts, host);
+    placer->depth--;
+}
+
 /* The one alternative that the counters leave hope for, or NULL. */
-static const Alternative *only_hope(const ClusterState *state, const Demand *demand) {
+static const Alternative *only_hope(const Search *search) {
+    const Shape *shape = search->ask.demand->shape;
     const Alternative *only = NULL;
-    for (uint32_t i = 0; i < demand->shape->alternative_count; i++) {
-        const Alternative *alternative = &demand->shape->alternatives[i];
-        if (!alternative_has_hope(state, demand, alternative))
-            continue;
-        const Tally tally = cluster_state_tally(state, alternative->chunks->hosts);
-        if (alternative->apart && tally.gpus - tally.gpus_held < demand->shape->least_gpus)
+    for (uint32_t i = 0; i < shape->alternative_count; i++) {
+        if (!alternative_has_hope(search, &shape->alternatives[i]))
             continue;
         if (only)
             return NULL;
-        only = alternative;
+        only = &shape->alternatives[i];
     }
     return only;
 }
 
-void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand, IdList *hosts) {
-    hosts->count = 0;
-    if (placer_traits(placer, demand->shape)->idle_gpus == 0)
-        return;
-    const Alternative *alternative = only_hope(state, demand);
-    const Chunk *chunk = alternative ? alternative->chunks : NULL;
-    if (!chunk || chunk->gpu.use != USE_EXCLUSIVE || chunk->gpu.rule == CLAIM_PER_JOB ||
-        !placer_traits(placer, demand->shape)->rigid)
-        return;
-    /* If the first chunk's full parts have no host to spare, each of those that they fill is essential. */
-    const int32_t tasks =
-        chunk->span == SPAN_TILE ? MIN(chunk->span_size, chunk->min_tasks) : chunk->min_tasks;
-    const Amount gpus = GPU_WHOLE * chunk->gpu.count * (chunk->gpu.rule == CLAIM_PER_TASK ? tasks : 1);
-    int32_t spare = -(chunk->min_tasks / tasks);
-    Search search = search_begin(placer, state, demand, NULL);
-    search.ask.chunk = chunk;
-    search.ask.gpu_mem = mem_each(demand, alternative, chunk);
+/* Whether any host but those of the first `count` parts has room for the first of them. */
+static bool has_spare_host(Search *search, const Alternative *alternative, const Part *parts,
+                           uint32_t count) {
+    search->ask.chunk = parts->chunk;
+    search->ask.gpu_mem = mem_each(search->ask.demand, alternative, parts->chunk);
+    for (uint32_t i = 0; i < count; i++)
+        bitset_add(search->scratch->taken, parts[i].host);
     HostWalk walk;
-    host_walk_begin(&walk, &search, tasks, tasks);
-    for (HostId id; spare <= 0 && (id = host_walk_next(&walk)) != NO_ID;) {
-        const HostState *host = cluster_state_host(state, id);
-        if (!host_room(host, &search.ask, tasks, tasks))
-            continue;
-        spare++;
-        if (host->gpu_capacity == gpus)
-            *vec_add(hosts) = id;
-    }
-    hosts->count = spare > 0 ? 0 : hosts->count;
+    host_walk_begin(&walk, search, parts->tasks, parts->tasks);
+    bool spare = false;
+    for (HostId host; !spare && (host = host_walk_next(&walk)) != NO_ID;)
+        spare =
+            host_room(cluster_state_host(search->state, host), &search->ask, parts->tasks, parts->tasks) > 0;
+    for (uint32_t i = 0; i < count; i++)
+        bitset_remove(search->scratch->taken, parts[i].host);
+    return spare;
+}
+
+void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
+                           const Placement *witness, IdList *hosts) {
+    const Part *parts = witness->items;
+    uint32_t alike = 0;
+    while (alike < witness->count && parts[alike].chunk == parts->chunk && parts[alike].tasks == parts->tasks)
+        alike++;
+    Search search = search_begin(placer, state, demand, NULL);
+    const bool whole =
+        search.traits->rigid && search.traits->gpus_everywhere && parts->chunk->gpu.use == USE_EXCLUSIVE;
+    const Alternative *alternative = whole ? only_hope(&search) : NULL;
+    hosts->count = 0;
+    /* If its first and largest parts have no host to spare, each of those that they fill is essential. */
+    if (alternative && !has_spare_host(&search, alternative, parts, alike))
+        for (uint32_t i = 0; i < alike; i++)
+            if (cluster_state_host(state, parts[i].host)->gpu_capacity == parts[i].gpu_amount)
+                *vec_add(hosts) = parts[i].host;
     placer->depth--;
 }

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Placer, placer_free)
 
 const Traits *placer_traits(const Placer *placer, const Shape *shape);
 
+/* The cluster with every host up and idle. Leave it as it is. */
+ClusterState *placer_idle(const Placer *placer);
+
 /* Where the job would go, if it fits. The state is left as it was found. `filter` may be NULL. */
 bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter,
            Placement *placement);
@@ -37,15 +40,32 @@ bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filt
  * lasts until the placer is next used; if not, NULL. */
 const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter);
 
-/* False only if the counters alone show that it cannot fit. */
-bool place_has_hope(const ClusterState *state, const Demand *demand);
+/* False only if the counters alone show that an alternative cannot fit. */
+static inline bool gauge_has_hope(const Gauge *gauge, const ClusterState *state, uint32_t mps_key) {
+    return ladder_has(gauge->on_gpus ? &state->by_gpus : &state->by_cpu, gauge->level, gauge->hosts) ||
+           (gauge->joins && (state->joinable.maps[mps_key] || state->joinable.maps[0]));
+}
+
+/* The same, of any of a shape's alternatives. */
+static inline bool place_has_hope(const ClusterState *state, const Shape *shape, const Traits *traits,
+                                  uint32_t mps_key) {
+    for (uint32_t i = 0; i < shape->alternative_count; i++)
+        if (gauge_has_hope(&traits->gauges[i], state, mps_key))
+            return true;
+    return false;
+}
 
 /* Whether a host has room for any part of a job, however small. */
 bool place_host_suits(const Placer *placer, const ClusterState *state, const HostState *host,
                       const Demand *demand);
 
-/* Lists the hosts, wholly idle, of which a job that fits cannot spare one GPU. It may miss some. */
-void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand, IdList *hosts);
+/* Adds to a bitset the hosts that suit an alternative of the job that fits the idle cluster. */
+void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts);
+
+/* Lists the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may miss some.
+ */
+void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
+                           const Placement *witness, IdList *hosts);
 
 /* The ask for a part like this one, on its host in another state or at another time. */
 Ask place_ask_again(const Placer *placer, const ClusterState *state, const Demand *demand, const Part *part);

@@ -38,7 +38,9 @@ struct Placer {
     GpuSets *gpu_sets;
     Scorer *scorer;
     ScoreMemo memo; /* if there is a scorer */
-    Traits *traits; /* by shape */
+    Arena *arena;
+    ClusterState *idle;
+    const Traits *traits; /* by shape */
     Scratch scratch[MAX_SEARCH_DEPTH];
     uint32_t depth;
 };
@@ -48,6 +50,7 @@ typedef struct {
     ClusterState *state;
     const Filter *filter; /* never NULL */
     Scratch *scratch;
+    const Traits *traits;
     bool ordered; /* hosts come in placement order and GPUs are chosen; otherwise any answer will do */
     Ask ask;
     Placement *parts;

@@ -47,8 +47,7 @@ static bool is_allowed(const Search *search, const HostState *host, int32_t task
 /* The most tasks that the host has room for and the job is allowed; 0 if that is fewer than `least`. */
 static int32_t search_room(Search *search, const HostState *host, int32_t least, int32_t most) {
     most = host_room(host, &search->ask, least, most);
-    const bool limited =
-        search->filter->allows || placer_traits(search->placer, search->ask.demand->shape)->claims_shared;
+    const bool limited = search->filter->allows || search->traits->claims_shared;
     if (!most || !limited || is_allowed(search, host, most))
         return most;
     int32_t allowed = least - 1;

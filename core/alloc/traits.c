@@ -32,20 +32,82 @@ static bool chunk_is_fickle(const Chunk *chunk, const Cluster *cluster) {
     return fickle;
 }
 
-Traits traits_of(const Shape *shape, const Cluster *cluster) {
-    Traits traits = {.rigid = true, .one_host = true, .idle_gpus = shape->least_gpus};
+static Gauge gauge_of(const Chunk *chunk, const ClusterState *idle) {
+    const bool tiles = chunk->span == SPAN_TILE && chunk->min_tasks >= chunk->span_size;
+    const int32_t tasks = tiles ? chunk->span_size : has_one_host(chunk) ? chunk->min_tasks : 1;
+    Gauge gauge = {0, tiles ? (uint32_t)(chunk->min_tasks / chunk->span_size) : 1, chunk->gpu.use != USE_IDLE,
+                   use_takes_turns(chunk->gpu.use)};
+    const Ladder *ladder = gauge.on_gpus ? &idle->by_gpus : &idle->by_cpu;
+    if (ladder->index.size > 0)
+        gauge.level = ladder_level(ladder, chunk_idle_need(chunk, tasks, gauge.hosts == 1));
+    return gauge;
+}
+
+/* Whether a shape is whole slots, anywhere in its partition, and nothing else. */
+static bool is_just_slots(const Shape *shape, const ClusterState *idle) {
+    const Chunk *chunk = shape->alternatives[0].chunks;
+    if (shape->alternative_count > 1 || shape->alternatives[0].chunk_count > 1 ||
+        chunk->hosts->cell_count == 0)
+        return false;
+    const Free *partition = &idle->partitions[cluster_state_host(idle, chunk->hosts->first)->partition];
+    return chunk->gpu.use == USE_IDLE && chunk->claim_count == 1 && chunk->claims[0].rule == CLAIM_PER_TASK &&
+           chunk->claims[0].amount == MILLI && chunk->min_tasks == chunk->max_tasks &&
+           shape->least_cpu == chunk->min_tasks * MILLI && !chunk->select && !chunk_binds_cores(chunk) &&
+           (chunk->span == SPAN_ANY || chunk->max_tasks == 1) &&
+           cluster_state_free_in(idle, chunk->hosts).cpu == partition->cpu;
+}
+
+static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *idle) {
+    const Cluster *cluster = &idle->model->scenario->cluster;
+    Gauge *gauges = arena_array(arena, Gauge, shape->alternative_count);
+    Traits traits = {.rigid = true,
+                     .one_host = true,
+                     .idle_gpus = shape->least_gpus,
+                     .host_gpus = UNLIMITED,
+                     .gpus_everywhere = true,
+                     .gauges = gauges};
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
         traits.one_host &= shape->alternatives[i].chunk_count == 1;
         traits.fickle |= shape->alternatives[i].chunk_count > 1 && !shape->alternatives[i].apart;
+        gauges[i] = gauge_of(shape->alternatives[i].chunks, idle);
     }
     SHAPE_EACH_CHUNK (chunk, shape) {
         traits.fickle |= chunk_is_fickle(chunk, cluster);
         traits.rigid &= chunk_is_rigid(chunk);
         traits.one_host &= chunk_is_rigid(chunk) && has_one_host(chunk);
+        traits.gpus_everywhere &= chunk->gpu.use != USE_IDLE && chunk->gpu.rule != CLAIM_PER_JOB;
         for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
             traits.claims_shared |= cluster->resources[claim->resource].shared;
+        const Amount gpus =
+            chunk->gpu.use == USE_IDLE ? 0 : chunk_idle_need(chunk, chunk_least_tasks(chunk), false);
+        traits.host_gpus = MIN(traits.host_gpus, gpus);
         if (use_takes_turns(chunk->gpu.use))
-            traits.idle_gpus = 0;
+            traits.idle_gpus = traits.host_gpus = 0;
+    }
+    return traits;
+}
+
+/* Whether every free slot can be had by a job that wants one. */
+static bool slots_are_plain(const Model *model) {
+    const Cluster *cluster = &model->scenario->cluster;
+    bool plain = true;
+    for (uint32_t id = 0; id < model->shape_count; id++)
+        SHAPE_EACH_CHUNK (chunk, model->shapes[id])
+            plain &= !model->shapes[id]->exclusive && chunk->claims[0].amount % MILLI == 0 &&
+                     (chunk->claims[0].rule != CLAIM_BY_TASKS ||
+                      chunk->claims[0].amount == chunk->min_tasks * MILLI);
+    for (HostId host = 0; host < cluster->host_count; host++)
+        plain &= cluster->hosts[host].capacity[RESOURCE_CPU] % MILLI == 0;
+    return plain;
+}
+
+const Traits *traits_of_all(Arena *arena, const ClusterState *idle) {
+    const Model *model = idle->model;
+    Traits *traits = arena_array(arena, Traits, model->shape_count);
+    const bool plain = slots_are_plain(model);
+    for (uint32_t id = 0; id < model->shape_count; id++) {
+        traits[id] = traits_of(arena, model->shapes[id], idle);
+        traits[id].by_slots = plain && is_just_slots(model->shapes[id], idle);
     }
     return traits;
 }

@@ -1,19 +1,46 @@
 /* What follows from a shape, worked out once so that the placer and the scheduler can take safe shortcuts. */
 #pragma once
 
-#include "core/model/model.h"
+#include "core/alloc/cluster_state.h"
+
+/* What the counters must show for an alternative's first chunk to fit: so many hosts at a level of a ladder.
+ */
+typedef struct {
+    uint32_t level, hosts;
+    bool on_gpus;
+    bool joins; /* or else GPUs that it might join */
+} Gauge;
 
 typedef struct {
     /* Whether it fits can depend on the order of hosts, or a start can make it fit. So "no room" says nothing
      * of a later state, or of a job with more memory. */
     bool fickle;
-    bool rigid;         /* the tasks that it puts on a host do not depend on the room there */
-    bool one_host;      /* it is rigid, and never has a second host */
-    bool claims_shared; /* it holds something that the cluster shares */
-    Amount idle_gpus;   /* how much idle GPU capacity it needs at least; 0 if it can join others */
+    bool rigid;           /* the tasks that it puts on a host do not depend on the room there */
+    bool one_host;        /* it is rigid, and never has a second host */
+    bool claims_shared;   /* it holds something that the cluster shares */
+    Amount idle_gpus;     /* how much idle GPU capacity it needs at least; 0 if it can join others */
+    Amount host_gpus;     /* and how much of that on any one of its hosts */
+    bool gpus_everywhere; /* it takes a GPU on each of its hosts */
+    bool by_slots; /* it takes just its least slots, and fits exactly when its partition has as many free */
+    const Gauge *gauges; /* by alternative */
 } Traits;
 
-Traits traits_of(const Shape *shape, const Cluster *cluster);
+/* By shape. `idle` is the cluster with every host up and idle. */
+const Traits *traits_of_all(Arena *arena, const ClusterState *idle);
+
+/* What so many tasks of a chunk need to find idle on a host: GPU capacity, or slots if it takes no GPUs. */
+static inline Amount chunk_idle_need(const Chunk *chunk, int32_t tasks, bool first) {
+    const GpuNeed *need = &chunk->gpu;
+    const Claim *cpu = &chunk->claims[0];
+    if (need->use == USE_IDLE)
+        return cpu->rule == CLAIM_PER_TASK   ? cpu->amount * tasks
+               : cpu->rule == CLAIM_BY_TASKS ? (Amount)((Integral)cpu->amount * tasks / chunk->min_tasks)
+                                             : cpu->amount;
+    if (need->rule == CLAIM_PER_JOB && !first)
+        return 0;
+    return gpu_need_each(need) *
+           MIN(need->count * (need->rule == CLAIM_PER_TASK ? (Amount)tasks : 1), MAX_SLOTS);
+}
 
 /* The fewest tasks that a host can be given by a chunk. */
 int32_t chunk_least_tasks(const Chunk *chunk);

@@ -62,12 +62,3 @@ typedef struct {
     Amount gpus_fragmented; /* idle on hosts that have some GPU in use */
     Amount cpu, cpu_held;
 } Tally;
-
-static inline void tally_add(Tally *sum, const Tally *more, int32_t sign) {
-    sum->gpus += sign * more->gpus;
-    sum->gpus_held += sign * more->gpus_held;
-    sum->gpus_busy += sign * more->gpus_busy;
-    sum->gpus_fragmented += sign * more->gpus_fragmented;
-    sum->cpu += sign * more->cpu;
-    sum->cpu_held += sign * more->cpu_held;
-}

@@ -11,7 +11,8 @@ Gate gate_of(Scheduler *scheduler, const Pass *pass, const Demand *demand) {
         gate.kinds |= GATE_RESERVES;
     if (pass && pass->booked)
         gate.kinds |= GATE_PLAN;
-    if (gate.promise && !promise_outlasts(gate.promise, scheduler->now, model->jobs[demand->job].estimate))
+    if (gate.promise && !promise_outlasts(gate.promise, scheduler->now, model->jobs[demand->job].estimate) &&
+        !promise_has_slots_for(gate.promise, demand->shape, placer_traits(scheduler->placer, demand->shape)))
         gate.kinds |= GATE_PROMISE;
     return gate;
 }
@@ -93,11 +94,16 @@ Filter gate_filter(Gate *gate) {
     if (gate->kinds & GATE_PLAN)
         plan_consider(gate->scheduler->plan, gate->demand);
     if (gate->kinds & GATE_PROMISE)
-        filter.avoid = promise_barred_hosts(gate->promise, gate->demand);
+        filter.avoid =
+            promise_barred_hosts(gate->promise, placer_traits(gate->scheduler->placer, gate->demand->shape));
     return filter;
 }
 
 bool gate_fits(Gate *gate, ClusterState *state) {
     const Filter filter = gate_filter(gate);
-    return place_fits(gate->scheduler->placer, state, gate->demand, &filter) != NULL;
+    Scheduler *scheduler = gate->scheduler;
+    /* What a limit allows can depend on the order of hosts. */
+    if (gate->kinds & GATE_QUOTAS)
+        return place(scheduler->placer, state, gate->demand, &filter, &scheduler->booking);
+    return place_fits(scheduler->placer, state, gate->demand, &filter) != NULL;
 }

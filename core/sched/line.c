@@ -16,7 +16,9 @@ static void lane_init(Lane *lane, const Model *model, const Placer *placer, cons
     *lane = (Lane){.least_cpu = class->shape->least_cpu,
                    .idle_gpus = placer_traits(placer, class->shape)->idle_gpus,
                    .preempts = model->scenario->queues[class->queue].preempt_count > 0,
-                   .full_mem = UNLIMITED,
+                   .full.mem = UNLIMITED,
+                   .barred.mem = UNLIMITED,
+                   .traits = placer_traits(placer, class->shape),
                    .class = class,
                    .partition = model->queue_partition[class->queue],
                    .place = NO_ID,
@@ -78,6 +80,7 @@ void line_clear(Line *line) {
 }
 
 static void lane_refresh(Line *line, Lane *lane) {
+    lane->front = NO_TURN;
     if (lane->open) {
         const TreeNode *root = &line->forest.nodes.items[lane->open];
         lane->front = tree_first(&line->forest, lane->open)->turn;
@@ -161,6 +164,15 @@ void line_advance(Line *line, Time now) {
         line_rerank(line, account);
 }
 
+Lane *line_front(const Line *line, uint32_t partition) {
+    Lane *front = NULL;
+    Turn first = NO_TURN;
+    VEC_EACH (lane, &line->active[partition])
+        if ((*lane)->front < first)
+            first = (front = *lane)->front;
+    return front;
+}
+
 /* Lowers `first` to the true turn of the first job in a tree of buckets, if that is earlier. */
 static void buckets_first(const Line *line, Tree tree, Turn *first) {
     for (; tree; tree = line->forest.nodes.items[tree].right) {
@@ -177,14 +189,17 @@ static void buckets_first(const Line *line, Tree tree, Turn *first) {
 }
 
 JobId line_first_gpu_job(const Line *line, uint32_t partition) {
-    Turn first = ~(Turn)0;
+    Turn first = NO_TURN;
     VEC_EACH (each, &line->active[partition]) {
         const Lane *lane = *each;
         if (lane->class->shape->least_gpus == 0)
             continue;
-        if (lane->front < first)
+        if (!line->ledger)
+            first = MIN(first, lane->front);
+        else if (lane->front < first)
             buckets_first(line, lane->open, &first);
-        buckets_first(line, lane->held, &first);
+        if (lane->held)
+            buckets_first(line, lane->held, &first);
     }
     return (JobId)first;
 }

@@ -9,17 +9,25 @@
 #include "core/sched/fairshare.h"
 #include "core/sched/turn_tree.h"
 
+/* A job of a lane, with this much memory, found no room when its partition had freed so many hosts. */
+typedef struct {
+    Amount mem; /* UNLIMITED if nothing is known */
+    uint64_t stamp;
+} Lack;
+
 typedef struct {
     /* What a pass reads of every lane comes first. */
-    Turn front;                  /* no job of an open bucket has an earlier turn */
+    Turn front;                  /* no job of an open bucket has an earlier turn; NO_TURN if there is none */
     Corner least;                /* the least memory and the least estimate in its open buckets */
     Amount least_cpu, idle_gpus; /* that a job needs to be free */
     Tree open, held;             /* its buckets: those that a pass tries, and the others */
     bool preempts, mixed_mem;
     /* The pass keeps the rest. */
     Skip skip;
-    Amount full_mem;       /* a job with this much had no room, or UNLIMITED, */
-    uint64_t full_stamp;   /* when the partition had freed so many hosts */
+    Lack full;        /* on any host */
+    Lack barred;      /* on those that a promise did not bar, */
+    uint64_t barring; /* when this was the promise's */
+    const Traits *traits;
     const JobClass *class; /* one of its classes */
     uint32_t partition;
     uint32_t place; /* in its partition's list */
@@ -66,6 +74,9 @@ void line_hold(Line *line, Bucket *bucket, bool held);
 
 /* After one of the account's jobs has stopped. */
 void line_rerank(Line *line, uint32_t account);
+
+/* The lane whose open buckets have a partition's earliest turn; NULL if there is none. Not for fair share. */
+Lane *line_front(const Line *line, uint32_t partition);
 
 /* The first of a partition's GPU jobs, held or not; NO_ID if there is none. */
 JobId line_first_gpu_job(const Line *line, uint32_t partition);

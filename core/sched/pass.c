@@ -13,62 +13,6 @@ typedef enum {
     TRY_BLOCKED,
 } Try;
 
-/* ---- Which lanes are worth walking ---- */
-
-/* Whether anything follows from one of the lane's jobs being blocked. */
-static bool blocking_matters(const Pass *pass, const Lane *lane) {
-    const Scheduler *scheduler = pass->scheduler;
-    switch (scheduler->policy->backfill) {
-    case BACKFILL_GREEDY:
-        return scheduler->plan && reserves_await(&scheduler->reserves, lane->class->queue);
-    case BACKFILL_CONSERVATIVE:
-        return pass->blocked_count < scheduler->policy->depth;
-    default:
-        return pass->blocked_count == 0;
-    }
-}
-
-static bool totals_have_room(const Pass *pass, const Lane *lane) {
-    const Tally *tally = &pass->scheduler->state->partitions[pass->id];
-    return lane->least_cpu <= tally->cpu - tally->cpu_held &&
-           lane->idle_gpus <= tally->gpus - tally->gpus_held;
-}
-
-/* The least estimate with which a job does not end by the promised time. */
-static Time promise_overrun(const Pass *pass) {
-    return pass->promise->time == NEVER ? 0 : pass->promise->time - pass->scheduler->now + 1;
-}
-
-/* Sets what a lane's walk may skip, and says whether any job is left. */
-static bool lane_narrow(void *context, Lane *lane) {
-    const Pass *pass = context;
-    if (blocking_matters(pass, lane)) {
-        lane->skip = NO_SKIP;
-        return true;
-    }
-    if (!lane->preempts && !totals_have_room(pass, lane))
-        return false;
-    if (!lane->preempts && pass->promise) {
-        Amount cpu = 0, gpus = 0;
-        promise_spare(pass->promise, &cpu, &gpus);
-        if (lane->least_cpu > cpu || lane->idle_gpus > gpus)
-            lane->skip.refused = (Corner){0, promise_overrun(pass)};
-    }
-    if (skip_has(&lane->skip, lane->least.mem, lane->least.estimate))
-        return false;
-    const Demand least = {lane->class->shape, lane->least.mem, lane->class->mps_key, .job = NO_ID};
-    if (!lane->preempts && !place_has_hope(pass->scheduler->state, &least))
-        return false;
-    const Amount full_from = lane_full_from(pass->scheduler, lane);
-    lane->skip.full.mem = MIN(lane->skip.full.mem, full_from);
-    return lane->least.mem < full_from;
-}
-
-static bool lane_begin(void *context, Lane *lane) {
-    lane->skip = NO_SKIP;
-    return lane_narrow(context, lane);
-}
-
 /* ---- Promises and plans ---- */
 
 static void plan_blocked_jobs(Pass *pass) {
@@ -102,6 +46,69 @@ static void protect_blocked_jobs(Pass *pass) {
     } else {
         plan_blocked_jobs(pass);
     }
+}
+
+/* ---- Which lanes are worth walking ---- */
+
+/* Whether anything follows from one of the lane's jobs being blocked. */
+static bool blocking_matters(const Pass *pass, const Lane *lane) {
+    const Scheduler *scheduler = pass->scheduler;
+    return pass->attentive && (scheduler->policy->backfill != BACKFILL_GREEDY ||
+                               reserves_await(&scheduler->reserves, lane->class->queue));
+}
+
+/* False only if the counters show that none of the lane's jobs has room. */
+static inline bool lane_has_hope(const Pass *pass, const Lane *lane) {
+    return lane->least_cpu <= pass->free->cpu && lane->idle_gpus <= pass->free->gpus &&
+           (lane->traits->by_slots ||
+            place_has_hope(pass->scheduler->state, lane->class->shape, lane->traits, lane->class->mps_key));
+}
+
+/* The least estimate with which a job does not end by the promised time. */
+static Time promise_overrun(const Pass *pass) {
+    return pass->promise->time == NEVER ? 0 : pass->promise->time - pass->scheduler->now + 1;
+}
+
+/* The memory from which a lane's jobs are known to break the promise, unless they end in time; or UNLIMITED.
+ */
+static inline Amount lane_breaks_promise_from(const Pass *pass, Lane *lane) {
+    const Free spare = promise_spare(pass->promise);
+    if (lane->least_cpu > spare.cpu || lane->idle_gpus > spare.gpus)
+        return 0;
+    if (lane->barred.mem == UNLIMITED)
+        return UNLIMITED;
+    const uint64_t *barred = promise_barred_hosts(pass->promise, lane->traits);
+    return lack_from(pass->scheduler, lane, lack_under(lane, pass->promise), barred);
+}
+
+/* Sets what a lane's walk may skip, and says whether any job is left. */
+static inline bool lane_narrow(Pass *pass, Lane *lane) {
+    const bool matters = blocking_matters(pass, lane);
+    if (!matters && !lane->preempts && !lane_has_hope(pass, lane))
+        return false;
+    lane->skip = NO_SKIP;
+    if (matters)
+        return true;
+    if (pass->scheduler->promises && !lane->preempts) {
+        if (!pass->promise)
+            protect_blocked_jobs(pass);
+        lane->skip.refused = (Corner){lane_breaks_promise_from(pass, lane), promise_overrun(pass)};
+        if (corner_has(lane->skip.refused, lane->least.mem, lane->least.estimate))
+            return false;
+    }
+    if (lane->full.mem != UNLIMITED)
+        lane->skip.full.mem = lack_from(pass->scheduler, lane, &lane->full, NULL);
+    return lane->least.mem < lane->skip.full.mem;
+}
+
+/* Walks on from the job at hand, through the lanes that are now worth it. */
+static void lanes_take_up(Pass *pass) {
+    Scheduler *scheduler = pass->scheduler;
+    scheduler->doubts.count = 0;
+    walk_reset(&scheduler->walk);
+    VEC_EACH (lane, &scheduler->line.active[pass->id])
+        if ((*lane)->open && lane_narrow(pass, *lane))
+            walk_add(&scheduler->walk, *lane);
 }
 
 /* ---- What a failure says of other jobs ---- */
@@ -149,9 +156,9 @@ static void refusal_note(Pass *pass, Lane *lane, const Gate *gate) {
 static bool doubts_are_idle(Pass *pass) {
     Scheduler *scheduler = pass->scheduler;
     VEC_EACH (doubt, &scheduler->doubts) {
-        const Demand demand = demand_of(scheduler->model, doubt->job);
-        if (!totals_have_room(pass, doubt->lane) || !place_has_hope(scheduler->state, &demand))
+        if (!lane_has_hope(pass, doubt->lane))
             continue;
+        const Demand demand = demand_of(scheduler->model, doubt->job);
         Gate gate = gate_of(scheduler, pass, &demand);
         if (gate_fits(&gate, scheduler->state) || gate.refusers & GATE_QUOTAS ||
             !(refusal_is_firm(&gate) || refusal_is_typical(&gate, doubt->lane)) ||
@@ -163,10 +170,19 @@ static bool doubts_are_idle(Pass *pass) {
 
 /* ---- One job ---- */
 
+static bool job_may_be_held(const Scheduler *scheduler, JobId job) {
+    if (!scheduler->holds_jobs)
+        return false;
+    const JobClass *class = model_class(scheduler->model, job);
+    return class->quota_count > 0 || !calendar_is_open(&scheduler->calendar, class, scheduler->now);
+}
+
 /* Whether its window or a limit holds the job wherever it would go. The walk then passes over its like. */
-static bool job_is_held(Pass *pass, const Demand *demand) {
+static bool job_is_held(Pass *pass, JobId job) {
     Scheduler *scheduler = pass->scheduler;
-    const JobClass *class = model_class(scheduler->model, demand->job);
+    const JobClass *class = model_class(scheduler->model, job);
+    const Demand *demand =
+        &(Demand){.shape = class->shape, .mem = scheduler->model->jobs[job].mem_mib, .job = job};
     if (!calendar_is_open(&scheduler->calendar, class, scheduler->now)) {
         walk_limit(&scheduler->walk, (Corner){0, 0});
         return true;
@@ -184,10 +200,10 @@ static bool job_is_held(Pass *pass, const Demand *demand) {
     return true;
 }
 
-static void full_note(Pass *pass, Lane *lane, const Demand *demand) {
-    lane_note_full(pass->scheduler, lane, demand);
-    if (!blocking_matters(pass, lane) && !placer_traits(pass->scheduler->placer, demand->shape)->fickle)
-        lane->skip.full.mem = MIN(lane->skip.full.mem, demand->mem);
+static void full_note(Pass *pass, Lane *lane, Amount mem) {
+    lack_note(pass->scheduler, lane, &lane->full, mem);
+    if (!blocking_matters(pass, lane) && !lane->traits->fickle)
+        lane->skip.full.mem = MIN(lane->skip.full.mem, mem);
 }
 
 /* What becomes of a job that cannot start as things are. */
@@ -196,14 +212,14 @@ static Try job_preempt(Pass *pass, Lane *lane, const Demand *demand) {
         protect_blocked_jobs(pass);
     const Preemption preemption = preempt_for(pass, demand);
     if (preemption == PREEMPTION_FUTILE)
-        full_note(pass, lane, demand);
+        full_note(pass, lane, demand->mem);
     return preemption == PREEMPTED ? TRY_PREEMPTED : TRY_BLOCKED;
 }
 
 static Try job_lacks_room(Pass *pass, Lane *lane, const Demand *demand) {
     if (lane->preempts)
         return job_preempt(pass, lane, demand);
-    full_note(pass, lane, demand);
+    full_note(pass, lane, demand->mem);
     return TRY_BLOCKED;
 }
 
@@ -220,82 +236,143 @@ static Try job_refused(Pass *pass, Lane *lane, const Gate *gate) {
     return held ? TRY_HELD : TRY_BLOCKED;
 }
 
-static Try job_try(Pass *pass, JobId job) {
+/* Places a job that may have room, and starts it. */
+static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
     Scheduler *scheduler = pass->scheduler;
-    Lane *lane = line_bucket(&scheduler->line, job)->lane;
-    const Demand demand = demand_of(scheduler->model, job);
-    if (job_is_held(pass, &demand))
-        return TRY_HELD;
-    if (!totals_have_room(pass, lane) && !lane->preempts)
-        return job_lacks_room(pass, lane, &(Demand){.shape = demand.shape});
-    if (demand.mem >= lane_full_from(scheduler, lane))
-        return TRY_BLOCKED;
-
-    /* Keeping it off some hosts can even help a fickle job; for the others, no room is the end of it. */
-    const bool fickle = placer_traits(scheduler->placer, demand.shape)->fickle;
-    const Filter unfiltered = {.only = lane_only_hosts(scheduler, lane, &demand)};
-    Gate gate = gate_of(scheduler, pass, &demand);
-    const bool looked = gate.kinds || owes_protection(pass);
-    if (looked && !fickle && !place_fits(scheduler->placer, scheduler->state, &demand, &unfiltered))
-        return job_lacks_room(pass, lane, &demand);
+    Filter filter = {.only =
+                         lane->mixed_mem ? lack_only_hosts(scheduler, lane, &lane->full, demand->mem) : NULL};
     if (owes_protection(pass)) {
+        /* Keeping it off some hosts can even help a fickle job; for the others, no room is the end of it. */
+        if (!lane->traits->fickle && !place_fits(scheduler->placer, scheduler->state, demand, &filter))
+            return job_lacks_room(pass, lane, demand);
         protect_blocked_jobs(pass);
-        gate = gate_of(scheduler, pass, &demand);
     }
-    Filter filter = gate_filter(&gate);
-    filter.only = unfiltered.only;
-    if (!place(scheduler->placer, scheduler->state, &demand, &filter, &scheduler->placement))
-        return looked || fickle ? job_refused(pass, lane, &gate) : job_lacks_room(pass, lane, &demand);
-    walk_started(&scheduler->walk);
-    scheduler_start(scheduler, &demand, gate.kinds & GATE_PROMISE);
-    return TRY_STARTED;
+    Gate gate = gate_of(scheduler, pass, demand);
+    if (gate.kinds) {
+        const IdList *only = filter.only;
+        filter = gate_filter(&gate);
+        filter.only = only || !filter.avoid
+                          ? only
+                          : lack_only_hosts(scheduler, lane, lack_under(lane, pass->promise), demand->mem);
+    }
+    if (place(scheduler->placer, scheduler->state, demand, gate.kinds || filter.only ? &filter : NULL,
+              &scheduler->placement)) {
+        walk_started(&scheduler->walk);
+        scheduler_start(scheduler, demand, pass->promise != NULL);
+        return TRY_STARTED;
+    }
+    if (!gate.refusers && !filter.avoid && !lane->traits->fickle)
+        return job_lacks_room(pass, lane, demand);
+    if (!gate.refusers && filter.avoid && !lane->preempts)
+        lack_note(scheduler, lane, lack_under(lane, pass->promise), demand->mem);
+    return job_refused(pass, lane, &gate);
 }
 
-/* Returns whether the pass goes on. */
-static bool job_blocked(Pass *pass, JobId job) {
+static Try job_try(Pass *pass, Lane *lane, JobId job) {
     Scheduler *scheduler = pass->scheduler;
-    const Lane *lane = line_bucket(&scheduler->line, job)->lane;
+    const BoundJob *bound = &scheduler->model->jobs[job];
+    if (job_may_be_held(scheduler, job) && job_is_held(pass, job))
+        return TRY_HELD;
+    if (!lane->preempts && !lane_has_hope(pass, lane)) {
+        lane->skip.full.mem = blocking_matters(pass, lane) ? UNLIMITED : 0;
+        return TRY_BLOCKED;
+    }
+    if (lane->full.mem != UNLIMITED && bound->mem_mib >= lack_from(scheduler, lane, &lane->full, NULL))
+        return TRY_BLOCKED;
+    if (pass->promise && !lane->preempts && bound->estimate >= promise_overrun(pass)) {
+        const Amount from = lane_breaks_promise_from(pass, lane);
+        if (bound->mem_mib >= from) {
+            lane->skip.refused = (Corner){from, promise_overrun(pass)};
+            return TRY_BLOCKED;
+        }
+    }
+    const Demand demand = demand_of(scheduler->model, job);
+    return job_place(pass, lane, &demand);
+}
+
+/* Returns whether that is the last blocked job of its lane that matters. */
+static bool job_blocked(Pass *pass, const Lane *lane, JobId job) {
+    Scheduler *scheduler = pass->scheduler;
+    const Policy *policy = scheduler->policy;
     if (pass->partition->blocked == NO_ID)
         pass->partition->blocked = job;
     if (!blocking_matters(pass, lane))
-        return true;
-    pass->blocked_count++;
-    if (scheduler->policy->backfill == BACKFILL_NONE)
         return false;
-    if (scheduler->policy->backfill == BACKFILL_GREEDY)
+    pass->blocked_count++;
+    if (policy->backfill == BACKFILL_GREEDY) {
         reserves_offer(&scheduler->reserves, job, scheduler->now);
-    else if (scheduler->policy->backfill == BACKFILL_CONSERVATIVE)
+        return true;
+    }
+    if (policy->backfill == BACKFILL_CONSERVATIVE)
         *vec_add(&scheduler->unplanned) = job;
-    if (!blocking_matters(pass, lane))
-        walk_retain(&scheduler->walk, lane_narrow, pass);
+    pass->attentive = policy->backfill == BACKFILL_CONSERVATIVE && pass->blocked_count < policy->depth;
+    return !pass->attentive;
+}
+
+/* ---- The pass ---- */
+
+/* Tries jobs from the very front of the line, which takes no walk, for as long as they start. Returns what
+ * became of the last: TRY_STARTED if the line is now empty, and TRY_HELD if a walk must take over. */
+static Try front_jobs_try(Pass *pass) {
+    Scheduler *scheduler = pass->scheduler;
+    if (scheduler->ledger)
+        return TRY_HELD;
+    for (Lane *lane; (lane = line_front(&scheduler->line, pass->id));) {
+        const JobId job = (JobId)lane->front;
+        if (job_may_be_held(scheduler, job))
+            return TRY_HELD;
+        walk_pass(&scheduler->walk, lane->front);
+        const Try try = job_try(pass, lane, job);
+        if (try == TRY_BLOCKED)
+            job_blocked(pass, lane, job);
+        if (try != TRY_STARTED)
+            return try;
+    }
+    return TRY_STARTED;
+}
+
+/* Returns false after a preemption. */
+static bool other_jobs_try(Pass *pass) {
+    Scheduler *scheduler = pass->scheduler;
+    const bool stops = scheduler->policy->backfill == BACKFILL_NONE;
+    if (stops && pass->blocked_count > 0)
+        return true;
+    lanes_take_up(pass);
+    for (JobId job; (job = walk_next(&scheduler->walk)) != NO_ID;) {
+        const uint32_t gatherings = scheduler->reserves.active.count;
+        Lane *lane = scheduler->walk.cursors.items[0].lane;
+        const Try try = job_try(pass, lane, job);
+        if (try == TRY_PREEMPTED)
+            return false;
+        const bool narrows = try == TRY_BLOCKED && job_blocked(pass, lane, job);
+        if (narrows && stops)
+            break;
+        if (narrows ||
+            (try == TRY_STARTED && (scheduler->reserves.active.count < gatherings || !doubts_are_idle(pass))))
+            lanes_take_up(pass);
+    }
     return true;
 }
 
 bool pass_run(Scheduler *scheduler, uint32_t partition) {
-    Pass pass = {.scheduler = scheduler, .id = partition, .partition = &scheduler->partitions[partition]};
+    const Policy *policy = scheduler->policy;
+    Pass pass = {scheduler, partition, &scheduler->partitions[partition],
+                 &scheduler->state->partitions[partition],
+                 .attentive = policy->backfill == BACKFILL_GREEDY
+                                  ? scheduler->plan != NULL
+                                  : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
     pass.partition->blocked = NO_ID;
-    scheduler->unplanned.count = scheduler->doubts.count = 0;
-    if (scheduler->plan)
+    if (scheduler->line.active[partition].count == 0)
+        return true;
+    if (scheduler->plan) {
+        scheduler->unplanned.count = 0;
         plan_reset(scheduler->plan, scheduler->now);
-    reserves_begin_pass(&scheduler->reserves);
-
-    walk_begin(&scheduler->walk, partition, lane_begin, &pass);
-    for (JobId job; (job = walk_next(&scheduler->walk)) != NO_ID;) {
-        const uint32_t gatherings = scheduler->reserves.active.count;
-        const Promise *promise = pass.promise;
-        const Try try = job_try(&pass, job);
-        if (try == TRY_PREEMPTED)
-            return false;
-        if (try == TRY_BLOCKED && !job_blocked(&pass, job))
-            break;
-        if (try == TRY_STARTED &&
-            (scheduler->reserves.active.count < gatherings || !doubts_are_idle(&pass))) {
-            scheduler->doubts.count = 0;
-            walk_resume(&scheduler->walk, lane_begin, &pass);
-        } else if (pass.promise != promise) {
-            walk_retain(&scheduler->walk, lane_narrow, &pass);
-        }
+        reserves_begin_pass(&scheduler->reserves);
     }
+    walk_begin(&scheduler->walk);
+    const Try front = front_jobs_try(&pass);
+    if (front == TRY_PREEMPTED || (front != TRY_STARTED && !other_jobs_try(&pass)))
+        return false;
     /* The warning is owed even if no later job had room. */
     if (scheduler->unestimated > 0 && !scheduler->lacked_estimates && owes_protection(&pass))
         protect_blocked_jobs(&pass);

@@ -56,6 +56,7 @@ struct Scheduler {
     Arena *texts;
     uint32_t unestimated; /* running jobs with no planned end */
     bool lacked_estimates, has_local_quotas;
+    bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
     /* Scratch space. */
     Placement placement, booking;
     IdList only, unplanned;
@@ -68,7 +69,9 @@ typedef struct {
     Scheduler *scheduler;
     uint32_t id;
     Partition *partition;
+    const Free *free; /* in the partition */
     uint32_t blocked_count;
+    bool attentive;   /* it still matters of some lanes which jobs are blocked */
     Promise *promise; /* once some later job has needed it */
     bool booked;      /* a plan has */
 } Pass;
@@ -85,13 +88,17 @@ void scheduler_start(Scheduler *scheduler, const Demand *demand, bool guarded);
 
 /* ---- room.c: what is remembered of lanes that had no room ---- */
 
-/* The memory from which a lane's jobs are known to have no room now; or UNLIMITED. */
-Amount lane_full_from(Scheduler *scheduler, Lane *lane);
+/* The memory from which a lane's jobs are known to have no room now, on hosts that are not `barred`; or
+ * UNLIMITED. `lack` is one of the lane's, and `barred` may be NULL. */
+Amount lack_from(Scheduler *scheduler, const Lane *lane, Lack *lack, const uint64_t *barred);
 
-/* The only hosts that can have room for a job; NULL if any may. */
-const IdList *lane_only_hosts(Scheduler *scheduler, const Lane *lane, const Demand *demand);
+/* The only such hosts that can have room for a job; NULL if any may. */
+const IdList *lack_only_hosts(Scheduler *scheduler, const Lane *lane, const Lack *lack, Amount mem);
 
-void lane_note_full(Scheduler *scheduler, Lane *lane, const Demand *demand);
+void lack_note(Scheduler *scheduler, const Lane *lane, Lack *lack, Amount mem);
+
+/* The lane's lack on the hosts that a promise leaves it, forgotten if those have changed. */
+Lack *lack_under(Lane *lane, const Promise *promise);
 
 /* ---- gate.c: every policy that narrows a job's hosts, as one filter ---- */
 

@@ -19,14 +19,15 @@ struct Promises {
     Placer *placer;
     const Roster *roster;
     const Calendar *calendar;
-    ClusterState *state, *idle;
+    ClusterState *state;
     bool tied;
     Future *futures;
     Promise *promises; /* by partition */
+    IdList essential;  /* scratch space */
     Usable *usable;    /* by shape: the hosts that a job could use on the idle cluster */
 };
 
-Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar, ClusterState *idle) {
+Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar) {
     const Model *model = roster->model;
     Promises *all = g_new(Promises, 1);
     *all = (Promises){model,
@@ -34,16 +35,16 @@ Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *cal
                       roster,
                       calendar,
                       cluster_state_new(model, false),
-                      idle,
                       .futures = g_new0(Future, model->partition_count),
                       .promises = g_new0(Promise, model->partition_count),
                       .usable = g_new0(Usable, model->shape_count)};
+    cluster_state_make_lean(all->state);
     for (uint32_t id = 0; id < model->shape_count; id++)
         all->tied |= model->partition_count > 1 && placer_traits(placer, model->shapes[id])->claims_shared;
     for (uint32_t id = 0; id < model->partition_count; id++)
         all->promises[id] = (Promise){.all = all,
                                       .future = &all->futures[all->tied ? 0 : id],
-                                      .partition = id,
+                                      .free = &all->state->partitions[id],
                                       .witness_bits = bitset_new(model->scenario->cluster.host_count),
                                       .essential_bits = bitset_new(model->scenario->cluster.host_count)};
     return all;
@@ -65,6 +66,7 @@ void promises_free(Promises *all) {
     cluster_state_free(all->state);
     g_free(all->futures);
     g_free(all->promises);
+    g_free(all->essential.items);
     g_free(all->usable);
     g_free(all);
 }
@@ -110,14 +112,27 @@ void promises_add(Promises *all, const Running *running, bool guarded) {
         promise->hosts_stand &= !bitset_has(promise->witness_bits, part->host);
 }
 
+/* Whether what a job has left free in the future could be of use to the promised job. */
+static bool frees_for_promised(const Promises *all, const Promise *promise, const Running *running) {
+    if (promise->traits->by_slots || promise->traits->claims_shared)
+        return true;
+    VEC_EACH (part, &running->placement)
+        if (place_host_suits(all->placer, all->state, cluster_state_host(all->state, part->host),
+                             &promise->demand))
+            return true;
+    return false;
+}
+
 void promises_remove(Promises *all, const Running *running) {
     Promise *promise = &all->promises[running->partition];
-    if (running->planned_end >= promise->time)
-        promise->stands = promise->hosts_stand = false;
-    if (heap_has(&promise->future->ended, running->slot))
+    if (running->planned_end <= promise->future->horizon) {
         heap_remove(&promise->future->ended, running->slot);
-    else
+        promise->stands &= running->planned_end < promise->time;
+    } else {
         future_end(all, promise->future, running);
+        if (!promise->stands || frees_for_promised(all, promise, running))
+            promise->stands = promise->hosts_stand = false;
+    }
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -146,51 +161,80 @@ static const Placement *promise_fits(Promise *promise) {
 
 /* Whether a job that fits at some time fits at every later one. */
 static bool is_steady(const Promise *promise) {
-    const Promises *all = promise->all;
-    return !calendar_bars_hosts(all->calendar) && !placer_traits(all->placer, promise->demand.shape)->fickle;
+    return !calendar_bars_hosts(promise->all->calendar) && !promise->traits->fickle;
 }
 
-static Time promise_find(Promise *promise, Time now) {
+static bool totals_suffice(const Promise *promise, Free without) {
+    return promise->free->cpu - without.cpu >= promise->demand.shape->least_cpu &&
+           promise->free->gpus - without.gpus >= promise->traits->idle_gpus;
+}
+
+static void hosts_note(Promise *promise, const Placement *witness);
+
+/* Whether it fits the future as that stands. If so, `witness` shows how, unless the counters were enough to
+ * tell. */
+static bool fits_then(Promise *promise, const Placement **witness) {
+    *witness = NULL;
+    if (!totals_suffice(promise, (Free){0, 0}) ||
+        !place_has_hope(promise->all->state, promise->demand.shape, promise->traits, promise->demand.mps_key))
+        return false;
+    return (promise->traits->by_slots && is_steady(promise)) || (*witness = promise_fits(promise)) != NULL;
+}
+
+/* Whether the totals show that it needs the last job to have ended. */
+static bool needs_last_end(const Promise *promise) {
+    const Promises *all = promise->all;
+    const Running *last = all->roster->slots.items[promise->future->ended.entries.items[0].id];
+    const bool frees_all = placer_traits(all->placer, last->demand.shape)->idle_gpus > 0;
+    return !all->tied && !totals_suffice(promise, (Free){frees_all ? last->gpus : 0, last->cpu});
+}
+
+static void promise_find(Promise *promise, Time now) {
     Promises *all = promise->all;
     Future *future = promise->future;
+    const Placement *witness = NULL;
     Time time = is_steady(promise) ? MAX(future_last_end(future), now) : now;
-    while (time > now) {
+    while (time > now && !needs_last_end(promise)) {
         future_seek(all, future, time - 1);
         time = MAX(future_last_end(future), now);
-        if (!promise_fits(promise))
+        if (!fits_then(promise, &witness))
             break;
     }
     for (Time changed = time; time != NEVER;) {
         future_seek(all, future, time);
-        if (promise_fits(promise))
+        if (fits_then(promise, &witness))
             break;
-        const Time end = heap_first_time(&future->running),
-                   opening = calendar_next_opening(all->calendar, time, changed);
+        const Time end = heap_first_time(&future->running);
+        const Time opening = is_steady(promise) ? NEVER : calendar_next_opening(all->calendar, time, changed);
         time = MIN(end, opening);
         changed = time == end ? time : changed;
     }
-    return time;
+    promise->time = time;
+    promise->hosts_stand = false;
+    if (witness)
+        hosts_note(promise, witness);
 }
 
 Promise *promise_make(Promises *all, uint32_t partition, JobId job, Time now) {
     Promise *promise = &all->promises[partition];
-    if (promise->stands && promise->demand.job == job && promise->time > now && promise->time != NEVER)
+    const bool same_job = promise->traits && promise->demand.job == job, was_known = promise->time != NEVER;
+    if (promise->stands && same_job && promise->time > now && was_known)
         return promise;
-    promise->demand = demand_of(all->model, job);
-    promise->time = promise_find(promise, now);
-    promise->wants_an_estimate = promise->time == NEVER && !heap_is_empty(&promise->future->running);
+    if (!same_job) {
+        promise->demand = demand_of(all->model, job);
+        promise->traits = placer_traits(all->placer, promise->demand.shape);
+    }
+    promise_find(promise, now);
+    const bool is_known = promise->time != NEVER;
+    promise->barring += is_known != was_known || (!is_known && !same_job);
+    promise->wants_an_estimate = !is_known && !heap_is_empty(&promise->future->running);
     promise->stands = is_steady(promise) && !all->tied;
-    promise->hosts_stand = false;
     return promise;
 }
 
-void promise_spare(const Promise *promise, Amount *cpu, Amount *gpus) {
-    const Promises *all = promise->all;
-    const Tally *then = &all->state->partitions[promise->partition];
-    const bool known = promise->time != NEVER;
-    const Amount needed = placer_traits(all->placer, promise->demand.shape)->idle_gpus;
-    *cpu = known ? then->cpu - then->cpu_held - promise->demand.shape->least_cpu : UNLIMITED;
-    *gpus = known ? then->gpus - then->gpus_held - needed : UNLIMITED;
+bool promise_has_slots_for(const Promise *promise, const Shape *shape, const Traits *traits) {
+    return traits->by_slots && promise->traits->by_slots && promise->time != NEVER && is_steady(promise) &&
+           shape->least_cpu <= promise_spare(promise).cpu;
 }
 
 /* ---- The hosts ---- */
@@ -202,17 +246,7 @@ static const uint64_t *usable_hosts(Promises *all, const Demand *demand) {
     const uint32_t host_count = all->model->scenario->cluster.host_count;
     g_free(usable->hosts);
     *usable = (Usable){demand->mem, bitset_new(host_count)};
-    Shape one_way = *demand->shape;
-    Demand that_way = *demand;
-    that_way.shape = &one_way;
-    one_way.alternative_count = 1;
-    for (uint32_t i = 0; i < demand->shape->alternative_count; i++) {
-        one_way.alternatives = &demand->shape->alternatives[i];
-        if (place_fits(all->placer, all->idle, &that_way, NULL))
-            BITSET_EACH (host, one_way.hosts->bits, host_count)
-                if (place_host_suits(all->placer, all->idle, cluster_state_host(all->idle, host), &that_way))
-                    bitset_add(usable->hosts, host);
-    }
+    place_usable_hosts(all->placer, demand, usable->hosts);
     return usable->hosts;
 }
 
@@ -231,34 +265,39 @@ static void witness_set(Promise *promise, const Placement *placement) {
 
 /* Whether a part on other hosts than the witness's leaves the promised job alone. */
 static bool witness_decides(const Promise *promise) {
-    const Traits *traits = placer_traits(promise->all->placer, promise->demand.shape);
-    return !traits->fickle && !traits->claims_shared;
+    return !promise->traits->fickle && !promise->traits->claims_shared;
 }
 
-static bool takes_gpus_everywhere(const Shape *shape) {
-    SHAPE_EACH_CHUNK (chunk, shape)
-        if (chunk->gpu.use == USE_IDLE || chunk->gpu.rule == CLAIM_PER_JOB)
-            return false;
-    return true;
-}
-
-const uint64_t *promise_barred_hosts(Promise *promise, const Demand *demand) {
+static void hosts_note(Promise *promise, const Placement *witness) {
     Promises *all = promise->all;
+    witness_set(promise, witness);
+    promise->hosts_stand = true;
+    IdList *found = &all->essential;
+    found->count = 0;
+    if (witness_decides(promise))
+        place_essential_hosts(all->placer, all->state, &promise->demand, witness, found);
+    bool same = found->count == promise->essential.count;
+    VEC_EACH (host, found)
+        same &= bitset_has(promise->essential_bits, *host);
+    if (same)
+        return;
+    const IdList old = promise->essential;
+    hosts_mark(&old, promise->essential_bits, false);
+    hosts_mark(found, promise->essential_bits, true);
+    promise->essential = *found;
+    *found = old;
+    promise->barring++;
+}
+
+const uint64_t *promise_barred_hosts(Promise *promise, const Traits *traits) {
     if (promise->time == NEVER)
-        return usable_hosts(all, &promise->demand);
-    if (!witness_decides(promise))
-        return NULL;
+        return usable_hosts(promise->all, &promise->demand);
     if (!promise->hosts_stand) {
         const Placement *witness = promise_fits(promise);
         assert(witness);
-        witness_set(promise, witness);
-        hosts_mark(&promise->essential, promise->essential_bits, false);
-        place_essential_hosts(all->placer, all->state, &promise->demand, &promise->essential);
-        hosts_mark(&promise->essential, promise->essential_bits, true);
-        promise->hosts_stand = true;
+        hosts_note(promise, witness);
     }
-    return promise->essential.count > 0 && takes_gpus_everywhere(demand->shape) ? promise->essential_bits
-                                                                                : NULL;
+    return promise->essential.count > 0 && traits->gpus_everywhere ? promise->essential_bits : NULL;
 }
 
 /* A job's only part, away from the witness, need not even be put in the future. */

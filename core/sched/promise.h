@@ -12,20 +12,21 @@ typedef struct Future Future;
 
 typedef struct {
     Demand demand;
+    const Traits *traits;
+    const Free *free;       /* in its partition, at that time */
     Time time;              /* NEVER if it is not known */
     bool wants_an_estimate; /* it is not known, and a job with no estimate is running */
     Promises *all;
     Future *future;
-    uint32_t partition;
     bool stands;               /* nothing that could move its time has happened */
     bool hosts_stand;          /* nor anything that could change the next four */
     IdList witness, essential; /* hosts on which the job will fit, and those of which it cannot spare a GPU */
     uint64_t *witness_bits, *essential_bits;
-    uint32_t tried; /* how many parts of a later job are in the future for now */
+    uint64_t barring; /* changes whenever what promise_barred_hosts gives does */
+    uint32_t tried;   /* how many parts of a later job are in the future for now */
 } Promise;
 
-/* `idle` is the cluster with every host up and idle. */
-Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar, ClusterState *idle);
+Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar);
 void promises_free(Promises *promises);
 
 /* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
@@ -42,10 +43,18 @@ static inline bool promise_outlasts(const Promise *promise, Time now, Time estim
 }
 
 /* What will be free beyond the promised job's needs: a job that takes more than that breaks the promise. */
-void promise_spare(const Promise *promise, Amount *cpu, Amount *gpus);
+static inline Free promise_spare(const Promise *promise) {
+    if (promise->time == NEVER)
+        return (Free){UNLIMITED, UNLIMITED};
+    return (Free){promise->free->gpus - promise->traits->idle_gpus,
+                  promise->free->cpu - promise->demand.shape->least_cpu};
+}
 
-/* A bitset of hosts on which any part of the job would break the promise, or NULL. */
-const uint64_t *promise_barred_hosts(Promise *promise, const Demand *demand);
+/* Whether the slots that will be spare are enough to show that a job keeps the promise. */
+bool promise_has_slots_for(const Promise *promise, const Shape *shape, const Traits *traits);
+
+/* A bitset of hosts on which any part of a job with these traits would break the promise, or NULL. */
+const uint64_t *promise_barred_hosts(Promise *promise, const Traits *traits);
 
 /* For a filter, once promise_barred_hosts has been called: takes a part in the future too, if the promise
  * holds. */

@@ -18,7 +18,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                         .hooks = hooks,
                         .placer = placer_new(model, NULL),
                         .state = cluster_state_new(model, false),
-                        .idle = cluster_state_new(model, true),
+
                         .ledger = ledger_new(model),
                         .quotas = quotas_new(model),
                         .no_use = quotas_new(model),
@@ -28,17 +28,21 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                         .unexplained = bitset_new(model->partition_count),
                         .admissions = g_new0(Admission, model->class_count),
                         .texts = arena_new()};
+    self->idle = placer_idle(self->placer);
     roster_init(&self->roster, model, plans);
     line_init(&self->line, model, self->placer, self->ledger);
     walk_init(&self->walk, &self->line);
     calendar_init(&self->calendar, scenario);
     if (backfill == BACKFILL_EASY)
-        self->promises = promises_new(self->placer, &self->roster, &self->calendar, self->idle);
+        self->promises = promises_new(self->placer, &self->roster, &self->calendar);
     if (plans)
         self->plan = plan_new(self->placer, &self->roster, &self->calendar, self->state, self->idle);
     reserves_init(&self->reserves, self->state, self->plan);
     for (uint32_t quota = 0; quota < model->quota_count; quota++)
         self->has_local_quotas |= quota_is_local(&model->quotas[quota]);
+    self->holds_jobs = model->quota_count > 0 || scenario->reservation_count > 0;
+    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
+        self->holds_jobs |= scenario->queues[queue].window != NULL;
     return self;
 }
 
@@ -57,7 +61,7 @@ void scheduler_free(Scheduler *self) {
     quotas_free(self->no_use);
     ledger_free(self->ledger);
     cluster_state_free(self->state);
-    cluster_state_free(self->idle);
+
     placer_free(self->placer);
     void *const blocks[] = {self->held_buckets,  self->partitions,    self->changed,
                             self->unexplained,   self->admissions,    self->placement.items,
@@ -78,7 +82,8 @@ void scheduler_advance(Scheduler *self, Time now) {
     for (uint32_t i = self->reserves.active.count; i-- > 0;) {
         const uint32_t queue = self->reserves.active.items[i];
         if (self->reserves.gatherings[queue].until <= now) {
-            reserves_end(&self->reserves, queue, now); scheduler_touch(self, self->model->queue_partition[queue]);
+            reserves_end(&self->reserves, queue, now);
+            scheduler_touch(self, self->model->queue_partition[queue]);
         }
     }
 }

@@ -38,8 +38,10 @@ static uint32_t timeline_cut(Timeline *timeline, const Outlook *outlook, Time at
     return stretch + 1;
 }
 
-/* The ask for a part that comes after so many bookings, of which the last may be an earlier term of its own job. */
-static Ask timeline_ask(const Timeline *timeline, const Outlook *outlook, uint32_t booked, const Demand *demand, const Part *part) {
+/* The ask for a part that comes after so many bookings, of which the last may be an earlier term of its own
+ * job. */
+static Ask timeline_ask(const Timeline *timeline, const Outlook *outlook, uint32_t booked,
+                        const Demand *demand, const Part *part) {
     Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
     ask.own_host = booked > 0 && timeline->bookings.items[booked - 1].demand.job == demand->job;
     return ask;
@@ -54,7 +56,8 @@ bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_
 static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     const uint32_t first = timeline_cut(timeline, outlook, booking->from);
     const uint32_t end = timeline_cut(timeline, outlook, booking->until);
-    const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items), &booking->demand, &booking->part);
+    const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items),
+                                 &booking->demand, &booking->part);
     for (uint32_t stretch = first; stretch < end; stretch++) {
         HostState *state = state_to_change(timeline, outlook, stretch);
         if (!host_room(state, &ask, booking->part.tasks, booking->part.tasks))
@@ -62,14 +65,14 @@ static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Book
         Part part;
         part_measure(state, &ask, booking->part.tasks, &part);
         part_choose(state, &ask, &part);
-        host_state_apply(state, &ask.scenario->cluster, &booking->demand, &part);
+        host_state_change(state, &ask.scenario->cluster, &booking->demand, &part, 1);
     }
     return true;
 }
 
 bool timeline_book(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     *vec_add(&timeline->bookings) = *booking;
- return booking_apply(timeline, outlook, &timeline->bookings.items[timeline->bookings.count - 1]);
+    return booking_apply(timeline, outlook, &timeline->bookings.items[timeline->bookings.count - 1]);
 }
 
 static int booking_compare(const void *a, const void *b) {
@@ -124,8 +127,9 @@ bool timeline_build(Timeline *timeline, Outlook *outlook) {
     for (uint32_t stretch = timeline->starts.count; stretch-- > 0;) {
         HostState *state = memcpy(state_to_change(timeline, outlook, stretch), later, size);
         for (; left > 0 && outlook->pinned.items[left - 1].until > timeline->starts.items[stretch]; left--)
-            host_state_apply(state, &outlook->roster->model->scenario->cluster,
-                             &outlook->pinned.items[left - 1].demand, &outlook->pinned.items[left - 1].part);
+            host_state_change(state, &outlook->roster->model->scenario->cluster,
+                              &outlook->pinned.items[left - 1].demand, &outlook->pinned.items[left - 1].part,
+                              1);
         later = state;
     }
     timeline->built = true;

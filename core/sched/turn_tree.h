@@ -10,6 +10,8 @@
 /* A place in the order of a pass, packed so that one comparison decides. The earlier is less. */
 __extension__ typedef unsigned __int128 Turn;
 
+#define NO_TURN (~(Turn)0)
+
 /* Jobs with at least this memory and at least this estimate. */
 typedef struct {
     Amount mem;

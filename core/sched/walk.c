@@ -38,34 +38,19 @@ static void cursor_drop_first(Walk *walk) {
     }
 }
 
-static void cursors_order(Walk *walk) {
-    for (uint32_t at = walk->cursors.count / 2; at-- > 0;)
-        cursor_sink(walk, at);
-}
-
-void walk_resume(Walk *walk, LaneTest *test, void *context) {
+void walk_reset(Walk *walk) {
     walk->visit = ++walk->line->visits;
     walk->cursors.count = 0;
-    VEC_EACH (lane, &walk->line->active[walk->partition])
-        if ((*lane)->open && test(context, *lane))
-            *vec_add(&walk->cursors) = (Cursor){.turn = (*lane)->front, .lane = *lane};
-    cursors_order(walk);
 }
 
-void walk_begin(Walk *walk, uint32_t partition, LaneTest *test, void *context) {
-    walk->partition = partition;
+void walk_begin(Walk *walk) {
     walk->number++;
     walk->next = 0;
-    walk_resume(walk, test, context);
+    walk_reset(walk);
 }
 
-void walk_retain(Walk *walk, LaneTest *test, void *context) {
-    uint32_t kept = 0;
-    VEC_EACH (cursor, &walk->cursors)
-        if (cursor->lane->open && test(context, cursor->lane))
-            walk->cursors.items[kept++] = *cursor;
-    walk->cursors.count = kept;
-    cursors_order(walk);
+void walk_add(Walk *walk, Lane *lane) {
+    cursor_push(walk, (Cursor){.turn = lane->front, .lane = lane});
 }
 
 /* Where the jobs whose turn is not over begin in a bucket's tree, which leaves out the account's rank. */
@@ -93,7 +78,8 @@ static void lane_step(Walk *walk) {
     Bucket *bucket = &walk->line->buckets[node->value];
     const bool fresh = bucket->visit != walk->visit;
     const Cursor opened = {node->turn, fresh ? bucket_start(walk, bucket) : 0, lane, bucket, NO_CORNER};
-    const TreeNode *after = tree_find(forest, lane->open, node->turn + 1, &lane->skip);
+    const bool alone = node == &forest->nodes.items[lane->open] && !node->right;
+    const TreeNode *after = alone ? NULL : tree_find(forest, lane->open, node->turn + 1, &lane->skip);
     bucket->visit = walk->visit;
     if (after) {
         cursor->turn = cursor->from = after->turn;
@@ -102,7 +88,6 @@ static void lane_step(Walk *walk) {
             cursor_push(walk, opened);
     } else if (fresh) {
         *cursor = opened;
-        cursor_sink(walk, 0);
     } else {
         cursor_drop_first(walk);
     }
@@ -125,7 +110,8 @@ JobId walk_next(Walk *walk) {
         }
         cursor->turn = node->turn | line_rank(walk->line, bucket);
         cursor->from = node->turn;
-        cursor_sink(walk, 0);
+        if (walk->cursors.count > 1)
+            cursor_sink(walk, 0);
         if (cursor->bucket == bucket) {
             cursor->from++;
             walk->next = cursor->turn + 1;
@@ -141,6 +127,6 @@ void walk_limit(Walk *walk, Corner corner) {
 
 void walk_started(Walk *walk) {
     const Cursor *cursor = walk->cursors.items;
-    if (cursor->bucket->class->account != NO_ID)
+    if (walk->line->ledger && cursor->bucket->class->account != NO_ID)
         walk->passed[cursor->bucket->class->account] = (Passed){walk->number, cursor->from};
 }

@@ -23,32 +23,32 @@ typedef struct {
 typedef struct {
     Line *line;
     VEC(Cursor) cursors; /* a heap; the first is that of the job at hand */
-    uint32_t partition;
     uint64_t number, visit;
     Turn next;      /* every earlier turn is over */
     Passed *passed; /* by account */
 } Walk;
 
-/* Says whether a lane is worth walking, and sets its `skip`. */
-typedef bool LaneTest(void *context, Lane *lane);
-
 void walk_init(Walk *walk, Line *line);
 void walk_clear(Walk *walk);
 
-void walk_begin(Walk *walk, uint32_t partition, LaneTest *test, void *context);
+/* Begins a pass, with no lanes. */
+void walk_begin(Walk *walk);
+
+/* Every turn up to this one is over. For a job that was tried without walking to it. */
+static inline void walk_pass(Walk *walk, Turn turn) {
+    walk->next = turn + 1;
+}
+
+/* Drops every lane, so that those which are added again are taken up afresh from the job at hand. */
+void walk_reset(Walk *walk);
+void walk_add(Walk *walk, Lane *lane);
 
 /* NO_ID at the end. */
 JobId walk_next(Walk *walk);
 
-/* Drops the lanes that fail a test. */
-void walk_retain(Walk *walk, LaneTest *test, void *context);
-
-/* Takes up again every job after the one at hand, also those that were skipped or dropped. */
-void walk_resume(Walk *walk, LaneTest *test, void *context);
-
-/* These are about the job at hand, and come before the last two. Passes over some more of its bucket's jobs.
+/* Passes over some more jobs in the bucket of the job at hand.
  */
 void walk_limit(Walk *walk, Corner corner);
 
-/* It has started, which changes its account's rank. */
+/* The job at hand has started, which changes its account's rank. */
 void walk_started(Walk *walk);

@@ -13,30 +13,33 @@ static bool fits_counting(Scheduler *scheduler, ClusterState *state, Demand dema
 /* Why a job that does not fit a state does not. */
 static Cause misfit_cause(Scheduler *scheduler, ClusterState *state, const Demand *demand) {
     const Shape *shape = demand->shape;
-    const Tally tally = cluster_state_tally(state, shape->hosts);
+    const Free free = cluster_state_free_in(state, shape->hosts);
     const bool on_gpus = shape->least_gpus > 0;
-    const bool enough = on_gpus ? shape->least_gpus <= tally.gpus - tally.gpus_held
-                                : shape->least_cpu <= tally.cpu - tally.cpu_held;
-    const bool may_join = on_gpus && placer_traits(scheduler->placer, shape)->idle_gpus == 0;
-    if ((enough || may_join) &&
+    const bool enough = on_gpus ? shape->least_gpus <= free.gpus : shape->least_cpu <= free.cpu;
+    const Traits *traits = placer_traits(scheduler->placer, shape);
+    const bool may_join = on_gpus && traits->idle_gpus == 0;
+    if ((enough || may_join) && place_has_hope(state, shape, traits, demand->mps_key) &&
         fits_counting(scheduler, state, *demand, on_gpus ? COUNTING_GPUS : COUNTING_SLOTS))
         return CAUSE_STRANDED;
     return enough ? CAUSE_FRAGMENTED : CAUSE_SHORTAGE;
 }
 
-static Cause job_cause(Scheduler *scheduler, const Demand *demand) {
-    const Lane *lane = line_bucket(&scheduler->line, demand->job)->lane;
+static Cause job_cause(Scheduler *scheduler, JobId job) {
+    const Lane *lane = line_bucket(&scheduler->line, job)->lane;
+    const Demand demand = {lane->class->shape, scheduler->model->jobs[job].mem_mib, lane->class->mps_key,
+                           .job = job};
     const bool full =
-        lane->full_stamp == scheduler->partitions[lane->partition].freed && demand->mem >= lane->full_mem;
-    if (!full && place_fits(scheduler->placer, scheduler->state, demand, NULL))
+        lane->full.stamp == scheduler->partitions[lane->partition].freed && demand.mem >= lane->full.mem;
+    if (!full && place_has_hope(scheduler->state, demand.shape, lane->traits, demand.mps_key) &&
+        place_fits(scheduler->placer, scheduler->state, &demand, NULL))
         return CAUSE_POLICY;
-    return misfit_cause(scheduler, scheduler->state, demand);
+    return misfit_cause(scheduler, scheduler->state, &demand);
 }
 
 Why scheduler_why(Scheduler *scheduler, JobId job) {
     const JobClass *class = model_class(scheduler->model, job);
     const Demand demand = demand_of(scheduler->model, job);
-    const Cause cause = job_cause(scheduler, &demand);
+    const Cause cause = job_cause(scheduler, job);
     if (!calendar_is_open(&scheduler->calendar, class, scheduler->now))
         return (Why){cause, HELD_BY_WINDOW, NO_ID, NEVER};
     const uint32_t quota = quotas_blocker(scheduler->quotas, NULL, class, &demand);
@@ -64,14 +67,9 @@ void scheduler_split_idle(Scheduler *scheduler, Amount idle[CAUSES]) {
         Partition *partition = &scheduler->partitions[id];
         bitset_remove(scheduler->unexplained, id);
         scheduler->idle_gpus[partition->idle_cause] -= partition->idle_gpus;
-        partition->idle_gpus =
-            scheduler->state->partitions[id].gpus - scheduler->state->partitions[id].gpus_held;
+        partition->idle_gpus = scheduler->state->partitions[id].gpus;
         const JobId first = partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
-        partition->idle_cause = CAUSE_NO_DEMAND;
-        if (first != NO_ID) {
-            const Demand demand = demand_of(scheduler->model, first);
-            partition->idle_cause = job_cause(scheduler, &demand);
-        }
+        partition->idle_cause = first == NO_ID ? CAUSE_NO_DEMAND : job_cause(scheduler, first);
         scheduler->idle_gpus[partition->idle_cause] += partition->idle_gpus;
     }
     /* That includes the hosts that no queue may use. */
@@ -121,6 +119,7 @@ static const char *refusal_find(Scheduler *scheduler, const Demand *demand) {
     const JobClass *class = model_class(scheduler->model, demand->job);
     uint32_t quota = quotas_blocker(scheduler->no_use, NULL, class, demand);
     Gate gate = {scheduler, scheduler->no_use, NULL, demand, .kinds = GATE_QUOTAS};
+
     if (quota == NO_ID && class->quota_count > 0 && !gate_fits(&gate, scheduler->idle))
         quota = gate.first_refusal.subject;
     return quota == NO_ID ? NULL

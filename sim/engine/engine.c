@@ -172,7 +172,3 @@ void engine_host_gathered(const Engine *engine, HostId host, Amount *cpu, uint32
     MASK_EACH (gpu, cluster_state_host(scheduler_state(engine->scheduler), host)->idle_gpus)
         *gpus |= (uint32_t)(mask_count(*gpus) * GPU_WHOLE < amount) << gpu;
 }
-
-Tally engine_pool_tally(const Engine *engine, uint32_t pool) {
-    return scheduler_state(engine->scheduler)->pools[pool];
-}

@@ -111,5 +111,3 @@ HostLoad engine_host_load(const Engine *engine, HostId host);
 /* What jobs with a `reserve` have gathered on a host. They keep a number of GPUs; the mask has the lowest
  * idle ones. */
 void engine_host_gathered(const Engine *engine, HostId host, Amount *cpu, uint32_t *gpus);
-
-Tally engine_pool_tally(const Engine *engine, uint32_t pool);

@@ -338,12 +338,6 @@ static void job_accommodate(Fleet *fleet, JobId job) {
     }
 }
 
-static bool lane_begin(void *context, Lane *lane) {
-    (void)context;
-    lane->skip = NO_SKIP;
-    return true;
-}
-
 static bool any_pool_can_supply(const Fleet *fleet) {
     for (uint32_t pool = 0; pool < fleet->cluster->pool_count; pool++)
         if (pool_can_supply(fleet, pool))
@@ -381,7 +375,11 @@ void fleet_adjust(Fleet *fleet) {
         if (fleet->line.active[partition].count == 0 || !any_pool_can_supply(fleet))
             continue;
         shadow_update(fleet);
-        walk_begin(&fleet->walk, partition, lane_begin, NULL);
+        walk_begin(&fleet->walk);
+        VEC_EACH (lane, &fleet->line.active[partition]) {
+            (*lane)->skip = NO_SKIP;
+            walk_add(&fleet->walk, *lane);
+        }
         for (JobId job; any_pool_can_supply(fleet) && (job = walk_next(&fleet->walk)) != NO_ID;)
             job_accommodate(fleet, job);
         for (; fleet->used > fleet->kept; fleet->used--)
