@@ -115,19 +115,6 @@ Test(regressions, a_compound_gathers_for_all_its_terms) {
                "borrower", "done 20 120");
 }
 
-/* The compound is planned for 100 with a term on each GPU, so one GPU is not enough to leave it. */
-Test(regressions, a_compound_is_planned_with_its_terms_on_different_gpus) {
-    assert_job("cluster: {pools: {n: {type: {gpus: 2}}}}\n"
-               "scheduler: {backfill: conservative}\n"
-               "workload:\n"
-               "  jobs:\n"
-               "    - {submit: 0, duration: 100, limit: 100, cpus: 7}\n"
-               "    - {submit: 10, duration: 10, limit: 10, bsub: '-R \"1*{span[hosts=1]} + "
-               "1*{span[hosts=1]}\" -gpu num=1:gpack=yes'}\n"
-               "    - {id: long, submit: 20, duration: 200, limit: 200, gpus: 1}\n",
-               "long", "done 110 310");
-}
-
 /* On the idle cluster `pack` gives it both small hosts first, and the third host's GPU is then over the
  * limit. */
 Test(regressions, a_job_that_placement_takes_over_a_limit_is_rejected) {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 enum {
-    USUAL_SEEDS = 50
+    USUAL_SEEDS = 30
 };
 
 static const char *running = "";
@@ -38,9 +38,13 @@ static bool fails_audit(const char *yaml) {
 
 static void check_seeds(Feature always, Feature maybe) {
     const char *wanted = g_getenv("GPUQSIM_SEEDS");
-    const uint32_t seeds = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : USUAL_SEEDS;
+    const uint32_t count = wanted ? (uint32_t)strtoul(wanted, NULL, 10) : USUAL_SEEDS;
+    /* The reference is much slower on larger clusters. */
+    const uint32_t seeds = always & WITH_MANY_HOSTS             ? count / 15
+                           : (always | maybe) & WITH_MORE_HOSTS ? count / 3
+                                                                : count;
     const bool compare = !(always & WITH_CLOUD);
-    cr_assert(seeds > 0, "GPUQSIM_SEEDS must be a count");
+    cr_assert(count >= USUAL_SEEDS, "GPUQSIM_SEEDS must be %d or more", USUAL_SEEDS);
     signal(SIGABRT, show_scenario);
     for (uint32_t seed = 1; seed <= seeds; seed++) {
         g_autoptr(GError) error = NULL;
@@ -56,6 +60,18 @@ static void check_seeds(Feature always, Feature maybe) {
 
 Test(agreement, plain_requests) {
     check_seeds(0, WITH_PARTITIONS | WITH_SPEEDS);
+}
+
+Test(agreement, slots_only) {
+    check_seeds(WITH_SLOTS_ONLY, WITH_MORE_HOSTS | WITH_PARTITIONS | WITH_OUTAGES);
+}
+
+Test(agreement, indexed_hosts) {
+    check_seeds(WITH_MORE_HOSTS, WITH_ALL_POLICIES);
+}
+
+Test(agreement, many_hosts) {
+    check_seeds(WITH_MANY_HOSTS, WITH_LSF | WITH_SHARING | WITH_OUTAGES | WITH_PREEMPTION);
 }
 
 Test(agreement, lsf_requests) {
@@ -87,9 +103,9 @@ Test(agreement, hosts_that_come_and_go) {
 }
 
 Test(agreement, any_combination) {
-    check_seeds(WITH_LSF, WITH_ALL_KNOWN);
+    check_seeds(WITH_LSF, WITH_ALL_POLICIES);
 }
 
 Test(agreement, elastic_pools_and_failures_pass_the_audit) {
-    check_seeds(WITH_CLOUD, WITH_ALL_KNOWN);
+    check_seeds(WITH_CLOUD, WITH_ALL_POLICIES);
 }

@@ -99,7 +99,7 @@ Test(method, the_scenarios_are_heavily_loaded_and_few_jobs_are_refused) {
     };
     double seen[G_N_ELEMENTS(paths)] = {0}, jobs = 0, waited = 0, rejected = 0;
     for (uint32_t seed = 1; seed <= SEEDS; seed++) {
-        g_autofree char *yaml = random_scenario(seed, WITH_LSF, WITH_ALL_KNOWN);
+        g_autofree char *yaml = random_scenario(seed, WITH_LSF, WITH_ALL_POLICIES);
         g_autoptr(Trial) trial = load(yaml);
         trial_run(trial, NULL, 0);
         jobs += json_at(trial->summary, "jobs.read");

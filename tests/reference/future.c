@@ -62,6 +62,7 @@ static bool put_anew(const World *world, Board *board, JobId job, const Parts *p
     bool room = true;
     for (uint32_t i = 0; i < parts->count; i++) {
         Part part = parts->items[i];
+        board->hosts[part.host].last_gpus = 0; /* in a plan a compound's terms may meet on a GPU */
         if (ref_fit(world, board, job, &part))
             ref_board_put(world, board, job, &part);
         else

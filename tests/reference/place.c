@@ -80,12 +80,13 @@ static bool may_use(const Draft *draft, HostId host) {
 /* Whether a host has room for so many tasks. If so, their part is just past the last of the draft's. */
 static bool has_room(Draft *draft, HostId host, int32_t tasks) {
     const Attempt *attempt = draft->attempt;
+    g_assert(draft->parts.count < REF_PARTS);
+    if (!may_use(draft, host))
+        return false;
     Part *part = &draft->parts.items[draft->parts.count];
     *part = (Part){.chunk = draft->chunk, .host = host, .tasks = tasks, .first = draft->first};
     part->cpu = claimed(draft, part, RESOURCE_CPU);
     part->mem = claimed(draft, part, RESOURCE_MEM);
-    if (!may_use(draft, host))
-        return false;
     if (attempt->gpus_only)
         return ref_choose_gpus(attempt->world, &draft->board, attempt->job, part, false);
     draft->parts.count++;

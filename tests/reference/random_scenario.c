@@ -61,8 +61,11 @@ static void write_pool(const Writer *writer, const char *head) {
 }
 
 static void write_cluster(const Writer *writer) {
-    put(writer, "cluster:\n  pools:\n");
-    write_pool(writer, "    a:\n      count: <1;2;2;3>\n      type: {sockets: 2, cores_per_socket: <3;4>, "
+    put(writer, "cluster:\n  pools:\n    a:\n");
+    put(writer, writer->features & WITH_MANY_HOSTS   ? "      count: #63-68#\n"
+                : writer->features & WITH_MORE_HOSTS ? "      count: #5-11#\n"
+                                                     : "      count: <1;2;2;3>\n");
+    write_pool(writer, "      type: {sockets: 2, cores_per_socket: <3;4>, "
                        "threads_per_core: <1;2>, "
                        "mem: 64G, gpus: <2;4;4>, gpu_model: <A100;H100>, links: <none;switch>}\n");
     write_pool(writer, "    b:\n      count: #1-2#\n      labels: [fast]\n      type: <{base: minsky, "
@@ -155,7 +158,14 @@ static void write_policy(const Writer *writer) {
 }
 
 static void write_plain_request(const Writer *writer) {
-    if (with(writer, WITH_PIECES, 15))
+    if (with(writer, WITH_SLOTS_ONLY, 100))
+        put(writer,
+            writer->features & WITH_MANY_HOSTS ? ", cpus: <2;7;#9-30#;30>" : ", cpus: <1;2;4;#1-8#;#1-16#>");
+    else if (with(writer, WITH_MANY_HOSTS, 70))
+        put(writer, ", gpus: <8;12;16;#9-40#;40>");
+    else if (with(writer, WITH_MORE_HOSTS, 30))
+        put(writer, ", gpus: #4-14#");
+    else if (with(writer, WITH_PIECES, 15))
         put(writer, ", vm: <H100XM-20C;H100XM-20C;H100XM-40C;passthrough, gpus: 1>");
     else if (with(writer, WITH_PIECES, 50))
         put(writer, ", gpus: <0.25;0.3;0.5;0.75><;;, cpus: 0.5>");
@@ -206,7 +216,9 @@ static void write_bsub(const Writer *writer, int job) {
     if (with(writer, WITH_RARE_LSF, 8)) {
         put(writer, "-R \"#1-2#*{rusage[mem=20G]} + #1-4#*{<span[ptile=2];select[fast];span[hosts=1]>}\"");
     } else {
-        put(writer, with(writer, WITH_RARE_LSF, 20) ? "-n #1-3#,#4-9#" : "-n <1;1;1;1;2;2;2;3;4;5>");
+        put(writer, with(writer, WITH_MANY_HOSTS, 60) ? "-n #6-24#"
+                    : with(writer, WITH_RARE_LSF, 20) ? "-n #1-3#,#4-9#"
+                                                      : "-n <1;1;1;1;2;2;2;3;4;5>");
         if (chance(writer, 65))
             write_resource_option(writer);
     }
@@ -223,9 +235,12 @@ static void write_bsub(const Writer *writer, int job) {
 }
 
 /* Who asks for what. True if the request is a plain one. */
-static bool write_kind(const Writer *writer, int job) {
-    put_sometimes(writer, 10, ", priority: #1-2#");
-    put(writer, ", user: <u1;u1;u2;u3>, queue: <low;normal;normal;high>");
+static bool write_kind(const Writer *writer, int job, bool ranked) {
+    put(writer, ", user: <u1;u1;u2;u3>");
+    if (ranked) {
+        put(writer, ", queue: <low;normal;normal;high>");
+        put_sometimes(writer, 10, ", priority: #1-2#");
+    }
     put_with(writer, WITH_LIMITS, 40, ", project: p");
     put_with(writer, WITH_SPEEDS, 60, ", gpu_util: <0.25;0.5;0.8>");
     put_with(writer, WITH_SPEEDS, 10, ", ran_on: A100");
@@ -239,14 +254,16 @@ static bool write_kind(const Writer *writer, int job) {
 
 /* The engine's shortcuts are about jobs that are alike, so most scenarios have only a few kinds of job. */
 static void write_jobs(const Writer *writer) {
-    const int count = between(writer, 16, 44), unknown_percent = chance(writer, 70) ? 0 : 20;
+    const int size = writer->features & WITH_MANY_HOSTS ? 3 : writer->features & WITH_MORE_HOSTS ? 2 : 1;
+    const bool ranked = chance(writer, 75);
+    const int count = size * between(writer, 16, 44), unknown_percent = chance(writer, 70) ? 0 : 20;
     const int kinds = chance(writer, 60) ? between(writer, 2, 7) : 1000,
               mem_percent = 35 * between(writer, 0, 2);
     const int gap = between(writer, 1, 4);
     const uint32_t first_kind = g_rand_int(writer->random);
     put(writer, "workload:\n  jobs:\n");
     for (int job = 1, submit = 0; job <= count; job++) {
-        submit += chance(writer, 50) ? 0 : 10 * between(writer, 1, gap);
+        submit += chance(writer, 100 - 50 / size) ? 0 : 10 * between(writer, 1, gap);
         const int duration = chance(writer, 6) ? 0 : 10 * between(writer, 1, 20);
         g_string_append_printf(writer->yaml, "    - {id: %d, submit: %d, duration: %d", job, submit,
                                duration);
@@ -256,7 +273,8 @@ static void write_jobs(const Writer *writer) {
         put_sometimes(writer, 20, ", estimate: #1-15#0");
         put_sometimes(writer, 5, ", begin: #1-50#0");
         g_autoptr(GRand) random = g_rand_new_with_seed(first_kind + (uint32_t)between(writer, 1, kinds));
-        if (write_kind(&(Writer){random, writer->yaml, writer->features}, job))
+        if (write_kind(&(Writer){random, writer->yaml, writer->features}, job, ranked) &&
+            !(writer->features & WITH_SLOTS_ONLY))
             put_sometimes(writer, mem_percent, ", mem: #1-50#G");
         put(writer, "}\n");
     }

@@ -21,7 +21,10 @@ typedef enum {
     WITH_DEPENDENCIES = 1 << 13, /* and arrays */
     WITH_OUTAGES = 1 << 14,      /* hosts that go down or are added, and checkpoints */
     WITH_CLOUD = 1 << 15, /* what the reference does not know: elastic pools, failures, scoring policies */
-    WITH_ALL_KNOWN = WITH_CLOUD - 1,
+    WITH_ALL_POLICIES = WITH_CLOUD - 1,
+    WITH_SLOTS_ONLY = 1 << 16, /* plain requests are for whole slots and nothing else, as in an SWF trace */
+    WITH_MORE_HOSTS = 1 << 17, /* about a dozen, so that the engine indexes them */
+    WITH_MANY_HOSTS = 1 << 18, /* more than fit in one word of a bitset */
 } Feature;
 
 /* YAML with the features in `always`, and about half of those in `maybe`. Free it with g_free. */

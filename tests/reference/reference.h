@@ -6,10 +6,10 @@
 #include "sim/engine/engine.h"
 
 enum {
-    REF_HOSTS = 12,
-    REF_GPUS = 16,
+    REF_HOSTS = 80,
+    REF_GPUS = 8,
     REF_RESOURCES = 6,
-    REF_PARTS = 2 * REF_HOSTS,
+    REF_PARTS = 32,
 };
 
 typedef struct {

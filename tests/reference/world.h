@@ -73,7 +73,7 @@ static inline bool ref_is_running(const Spell *spell) {
 typedef struct {
     Amount free[REF_RESOURCES];
     GpuLoad gpus[REF_GPUS];
-    int32_t bound_cores[MAX_SOCKETS];
+    uint16_t bound_cores[MAX_SOCKETS];
     int32_t jobs;
     bool exclusive;
     JobId last_job; /* the job that was put here last, and its GPUs, for a compound's terms that meet */
