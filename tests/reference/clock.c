@@ -78,7 +78,7 @@ static void meet_dependencies(World *world) {
 }
 
 /* True if anything changed, in which case the steps are worth repeating. */
-static bool take_steps(World *world) {
+static bool take_steps(World *world, bool *passed) {
     end_jobs(world);
     change_hosts(world);
     admit_arrivals(world);
@@ -88,12 +88,20 @@ static bool take_steps(World *world) {
         if (!world->changed[partition])
             continue;
         ref_pass(world, partition);
-        world->first_gpu_job[partition] = ref_first_gpu_job(world, partition);
-        any = true;
+        any = passed[partition] = true;
         world->changed[partition] = false;
     }
     ref_update_speeds(world);
     return any;
+}
+
+static void live_instant(World *world) {
+    g_autofree bool *passed = g_new0(bool, world->model->partition_count);
+    while (take_steps(world, passed))
+        continue;
+    for (uint32_t partition = 0; partition < world->model->partition_count; partition++)
+        if (passed[partition])
+            world->first_gpu_job[partition] = ref_first_gpu_job(world, partition);
 }
 
 /* Finds the next instant, and the partitions for which its coming is a change. */
@@ -179,8 +187,7 @@ static void count_idle_gpus(World *world, Time span, Integral idle[CAUSES]) {
 static void run(World *world, Schedule *schedule) {
     Integral idle[CAUSES] = {0};
     for (Time quiet_since = 0;;) {
-        while (take_steps(world))
-            continue;
+        live_instant(world);
         VEC_EACH (spell, &world->spells) {
             if (spell->over && spell->end == world->now) {
                 schedule->last_end = world->now;

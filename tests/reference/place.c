@@ -149,14 +149,21 @@ static int compare_ranks(const void *left, const void *right) {
     return 0;
 }
 
-/* Every host in placement order, each judged with as many of `wanted` tasks as it can hold. */
+/* Every host in placement order, each judged with as many of `wanted` tasks as it can hold, limits and plans
+ * aside. */
 static Ranking rank_hosts(Draft *draft, int32_t wanted) {
+    const Attempt *attempt = draft->attempt;
+    Attempt unhindered = *attempt;
+    unhindered.limited = false;
+    unhindered.has_room = NULL;
+    draft->attempt = &unhindered;
     Ranking ranking = {0};
     EACH_HOST(host, draft->attempt->world) {
         const Part none = {.chunk = draft->chunk, .host = host};
         const Part *part = can_hold(draft, host, wanted, 1) ? &draft->parts.items[draft->parts.count] : &none;
         ranking.items[ranking.count++] = rank_part(draft->attempt->world, &draft->board, part);
     }
+    draft->attempt = attempt;
     qsort(ranking.items, ranking.count, sizeof(Rank), compare_ranks);
     return ranking;
 }

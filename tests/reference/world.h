@@ -44,7 +44,7 @@ typedef struct {
     VEC(Spell) spells; /* in the order in which they began */
     bool up[REF_HOSTS];
     bool *changed;        /* by partition */
-    JobId *first_gpu_job; /* by partition, as of its last pass */
+    JobId *first_gpu_job; /* by partition, as of the last instant with a pass there */
     Plans gatherings;     /* in the order in which they began */
     Time *reserve_ended;  /* by queue: when a `reserve` last ran out */
 } World;
