@@ -138,3 +138,11 @@ Test(run, a_signal_leaves_no_temporary_file, .init = write_trace) {
     cr_assert_str_eq(scratch_read("j.csv"), "old\n");
     assert_files("j.csv p t.csv\n");
 }
+
+Test(run, warns_of_a_gpu_speed_for_a_model_that_is_not_there) {
+    scratch_file("jobs.csv", "submit,duration,gpus,ran_on\n0,10,1,Tesla V100-SXM2-32GB\n");
+    const Ran ran = shell("gpuqsim run --trace jobs.csv --hosts 1xdgx-h100 "
+                          "--set 'runtime.gpu_speed={V100: 1, H100: 3, H10: 3}'");
+    cr_assert_str_eq(ran.err,
+                     "warning: runtime.gpu_speed names 'H10', which no host has and no job ran on\n");
+}
