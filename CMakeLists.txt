@@ -49,10 +49,6 @@ endfunction()
 
 # Compiles a file into a layer, as `const char SYMBOL[]`.
 function(embed target symbol path)
-  file(GLOB path CONFIGURE_DEPENDS ${path})
-  if(NOT path)
-    return()
-  endif()
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} hex HEX)
   string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${hex}")
@@ -89,6 +85,22 @@ file(CONFIGURE OUTPUT include/cli/command_list.h CONTENT "${commands}")
 add_executable(gpuqsim sim/main.c)
 target_compile_options(gpuqsim PRIVATE ${warnings})
 target_link_libraries(gpuqsim PRIVATE cli)
+
+include(GNUInstallDirs)
+
+# Installs what `gpuqsim help FLAG` prints, so that it cannot differ from the program.
+function(install_help flag name folder)
+  set(page ${CMAKE_BINARY_DIR}/help/${name})
+  file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/help)
+  install(CODE "execute_process(COMMAND [[$<TARGET_FILE:gpuqsim>]] help ${flag} OUTPUT_FILE [[${page}]]
+                                COMMAND_ERROR_IS_FATAL ANY)")
+  install(FILES ${page} DESTINATION ${folder})
+endfunction()
+
+install(TARGETS gpuqsim)
+install_help(--man gpuqsim.1 ${CMAKE_INSTALL_MANDIR}/man1)
+install_help(--completion gpuqsim ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+install(DIRECTORY docs/ TYPE DOC)
 
 if(GPUQSIM_TESTS)
   enable_testing()

@@ -8,10 +8,10 @@ enum {
 };
 
 static const Flag sweep_flags[] = {
-    {"--shard", "I/N", "make only every Nth run, from the Ith", .kind = VALUE_TEXT},
-    {"--emit", "slurm|lsf", "run nothing, and print a job-array script with an element for each shard",
+    {"--shard", "I/N", "Make only every Nth run, from the Ith", .kind = VALUE_TEXT},
+    {"--emit", "slurm|lsf", "Run nothing, and print a job-array script with an element for each shard",
      .kind = VALUE_TEXT},
-    {"--shards", "N", "how many shards --emit makes (default: 32, or one for each run)", .kind = VALUE_TEXT},
+    {"--shards", "N", "How many shards --emit makes (default: 32, or one for each run)", .kind = VALUE_TEXT},
     {0},
 };
 
@@ -37,6 +37,12 @@ static void add_flag(GPtrArray *words, const Args *args, const char *flag) {
     }
 }
 
+/* The tarball's launcher names itself, since under it the process's own file is only the dynamic loader. */
+static char *own_path(void) {
+    const char *launcher = g_getenv("GPUQSIM_LAUNCHER");
+    return launcher ? g_strdup(launcher) : g_file_read_link("/proc/self/exe", NULL);
+}
+
 static bool emit(const Args *args, const Study *study, uint32_t runs, GError **error) {
     for (uint32_t i = 0; i < study->variants->len; i++)
         if (((const Variant *)study->variants->pdata[i])->reads_stdin)
@@ -45,7 +51,7 @@ static bool emit(const Args *args, const Study *study, uint32_t runs, GError **e
     int64_t shards = MIN(runs, DEFAULT_SHARDS);
     if (!args_integer(args, "--shards", 1, MAX_STUDY_RUNS, &shards, error))
         return false;
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *program = own_path();
     if (!program)
         return fail(error, STATUS_FAULT, "cannot find this program's own path");
     g_autoptr(GPtrArray) words = g_ptr_array_new();

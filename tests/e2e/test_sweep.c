@@ -185,3 +185,9 @@ Test(sweep, the_slurm_script_runs_on_slurm) {
     cr_assert_str_empty(shell("gpuqsim merge-db out.db out.shard-*.db").err);
     assert_same_rows("all.db", "out.db");
 }
+
+Test(sweep, a_job_array_goes_through_the_tarballs_launcher) {
+    const Ran ran = shell("GPUQSIM_LAUNCHER=/opt/bin/gpuqsim gpuqsim sweep '" SOURCE_DIR
+                          "/docs/examples/morning.yaml' --vary seed=1..2 --db out.db --emit slurm");
+    assert_contains(ran.out, "'/opt/bin/gpuqsim' 'sweep'");
+}
