@@ -5,11 +5,11 @@
 #include "sim/study/check.h"
 
 static const Flag check_flags[] = {
-    {"--baseline", "FILE", "the figures to hold the runs against", .kind = VALUE_OUTPUT},
+    {"--baseline", "FILE", "The figures to hold the runs against", .kind = VALUE_OUTPUT},
     {"--update", NULL, "replace the baseline with the present figures", .kind = VALUE_TEXT},
     {"--tolerance", "METRIC=AMOUNT",
-     "how much worse it may get: 2% or 60s; a bare percentage is for all (default: 1%)", .repeats = true},
-    {"--junit", "FILE", "write the outcome as JUnit XML", .kind = VALUE_OUTPUT},
+     "How much worse it may get: 2% or 60s; a bare percentage is for all (default: 1%)", .repeats = true},
+    {"--junit", "FILE", "Write the outcome as JUnit XML", .kind = VALUE_OUTPUT},
     {0},
 };
 

@@ -6,7 +6,7 @@
 #include "sim/output/print.h"
 
 static const Flag flags[] = {
-    {"--rankfile", NULL, "Print the Open MPI rankfile of a job with affinity[] instead.", VALUE_TEXT, false},
+    {"--rankfile", NULL, "Print the Open MPI rankfile of a job with affinity[] instead", VALUE_TEXT, false},
     {0},
 };
 

@@ -3,7 +3,7 @@
 #include "sim/study/plan.h"
 
 static const Flag plan_flags[] = {
-    {"--goal", "GOAL", "a bound on a metric, in quotes: 'wait_s.p95<=1h' or 'gpu.utilization>=70%'",
+    {"--goal", "GOAL", "A bound on a metric, in quotes: 'wait_s.p95<=1h' or 'gpu.utilization>=70%'",
      .repeats = true},
     {0},
 };

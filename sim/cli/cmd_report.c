@@ -3,8 +3,8 @@
 #include "sim/output/report.h"
 
 static const Flag flags[] = {
-    {"--html", "FILE", "Write the page here.", VALUE_OUTPUT, false},
-    {"--run", "ID", "Draw only this run, by its id in the table `runs`.", VALUE_TEXT, false},
+    {"--html", "FILE", "Write the page here", VALUE_OUTPUT, false},
+    {"--run", "ID", "Draw only this run, by its id in the table `runs`", VALUE_TEXT, false},
     {0},
 };
 

@@ -5,18 +5,18 @@
 #include "sim/output/lsf_view.h"
 
 static const Flag flags[] = {
-    {"--at", "TIME", "The instant: a duration from the start of the trace, or a date.", VALUE_TEXT, false},
-    {"-gpu", NULL, "Show GPUs.", VALUE_TEXT, false},
-    {"-o", "FORMAT", "The columns, in LSF's form: \"jobid:8 stat user:-10 delimiter='^'\".", VALUE_TEXT,
+    {"--at", "TIME", "The instant: a duration from the start of the trace, or a date", VALUE_TEXT, false},
+    {"-gpu", NULL, "Show GPUs", VALUE_TEXT, false},
+    {"-o", "FORMAT", "The columns, in LSF's form: \"jobid:8 stat user:-10 delimiter='^'\"", VALUE_TEXT,
      false},
-    {"-w", NULL, "Wide: cut no name, and keep each row on one line.", VALUE_TEXT, false},
-    {"-noheader", NULL, "Print no header.", VALUE_TEXT, false},
-    {"-p", NULL, "bjobs: pending jobs, with their reasons.", VALUE_TEXT, false},
-    {"-r", NULL, "bjobs: running jobs.", VALUE_TEXT, false},
-    {"-u", "USER", "bjobs: one user's jobs. The default is all.", VALUE_TEXT, false},
-    {"-q", "QUEUE", "bjobs: one queue's jobs.", VALUE_TEXT, false},
-    {"-I", "INDEX:...", "lsload: these load indices.", VALUE_TEXT, false},
-    {"-gpuload", NULL, "lsload: a row for each GPU.", VALUE_TEXT, false},
+    {"-w", NULL, "Wide: cut no name, and keep each row on one line", VALUE_TEXT, false},
+    {"-noheader", NULL, "Print no header", VALUE_TEXT, false},
+    {"-p", NULL, "bjobs: pending jobs, with their reasons", VALUE_TEXT, false},
+    {"-r", NULL, "bjobs: running jobs", VALUE_TEXT, false},
+    {"-u", "USER", "bjobs: one user's jobs (default: all)", VALUE_TEXT, false},
+    {"-q", "QUEUE", "bjobs: one queue's jobs", VALUE_TEXT, false},
+    {"-I", "INDEX:...", "lsload: these load indices", VALUE_TEXT, false},
+    {"-gpuload", NULL, "lsload: a row for each GPU", VALUE_TEXT, false},
     {0},
 };
 

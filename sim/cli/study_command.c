@@ -9,18 +9,18 @@ enum {
 };
 
 const Flag vary_flags[] = {
-    {"--vary", "KEY=VALUES", "the values of a scenario key: a,b or LO..HI[:STEP] or a YAML list",
+    {"--vary", "KEY=VALUES", "The values of a scenario key: a,b or LO..HI[:STEP] or a YAML list",
      .repeats = true},
     {0},
 };
 
 const Flag study_flags[] = {
-    {"--replications", "N", "how many times each variant runs, with other random draws", .kind = VALUE_TEXT},
-    {"--threads", "N", "how many runs at a time (default: one for each core)", .kind = VALUE_TEXT},
-    {"--metric", "PATH", "a metric to report, such as wait_s.p99, in place of the usual ones",
+    {"--replications", "N", "How many times each variant runs, with other random draws", .kind = VALUE_TEXT},
+    {"--threads", "N", "How many runs at a time (default: one for each core)", .kind = VALUE_TEXT},
+    {"--metric", "PATH", "A metric to report, such as wait_s.p99, in place of the usual ones",
      .repeats = true},
-    {"--db", "FILE", "store the runs and the result in this SQLite database", .kind = VALUE_OUTPUT},
-    {"--html", "FILE", "write a report with charts", .kind = VALUE_OUTPUT},
+    {"--db", "FILE", "Store the runs and the result in this SQLite database", .kind = VALUE_OUTPUT},
+    {"--html", "FILE", "Write a report with charts", .kind = VALUE_OUTPUT},
     {0},
 };
 
