@@ -50,8 +50,8 @@ static inline void ladder_move(Ladder *ladder, HostId host, Amount before, Amoun
     if (ladder->index.size == 0 || before == after)
         return;
     /* How many levels it reaches. */
-    const uint32_t from = before == OFF_LADDER ? 0 : (uint32_t)(before / ladder->unit) + 1;
-    const uint32_t to = after == OFF_LADDER ? 0 : (uint32_t)(after / ladder->unit) + 1;
+    const uint32_t from = before == OFF_LADDER ? 0 : ladder_level(ladder, before) + 1;
+    const uint32_t to = after == OFF_LADDER ? 0 : ladder_level(ladder, after) + 1;
     if (from > 0)
         host_index_remove(&ladder->index, from - 1, host);
     if (to > 0)
@@ -75,7 +75,7 @@ ClusterState *cluster_state_new(const Model *model, bool up) {
     ClusterState *state = g_new0(ClusterState, 1);
     state->model = model;
     state->host_size = host_state_size(cluster);
-    state->hosts = big_array_new(cluster->host_count, state->host_size);
+    state->hosts = g_aligned_alloc0(cluster->host_count, state->host_size, CACHE_LINE);
     if (model->scenario->policy.placement > PLACE_FIRST_FIT)
         state->digests = g_new0(uint64_t, cluster->host_count);
     state->shared_free = g_new0(Amount, cluster->resource_count);
@@ -104,7 +104,7 @@ void cluster_state_free(ClusterState *state) {
     host_index_clear(&state->by_gpus.index);
     host_index_clear(&state->by_cpu.index);
 
-    g_free(state->hosts);
+    g_aligned_free(state->hosts);
     g_free(state->digests);
     g_free(state->shared_free);
     g_free(state->cells);

@@ -47,9 +47,15 @@ static inline bool cluster_state_is_up(const ClusterState *state, HostId host) {
     return cluster_state_host(state, host)->up;
 }
 
+/* Warms the cache for a change to some parts' hosts. */
+static inline void cluster_state_expect(const ClusterState *state, const Placement *placement) {
+    VEC_EACH (part, placement)
+        __builtin_prefetch(cluster_state_host(state, part->host), 1);
+}
+
 void cluster_state_set_up(ClusterState *state, HostId host, bool up);
 
-/* For a state that is only asked whether jobs fit: it stops recording what cannot change the answer. */
+/* For a state whose GPU loads nobody reads: it stops recording those that cannot change a placement. */
 void cluster_state_make_lean(ClusterState *state);
 
 /* Makes a host a copy of one from elsewhere, and up. */
@@ -74,7 +80,10 @@ static inline Free cluster_state_free_in(const ClusterState *state, const HostSe
 /* The lowest level of a ladder that is kept at which a host may have so much free; past the top if there is
  * none. */
 static inline uint32_t ladder_level(const Ladder *ladder, Amount amount) {
-    return (uint32_t)MIN(amount / ladder->unit, ladder->index.size);
+    /* The usual unit is a constant, to spare a division. */
+    const Amount level =
+        ladder->unit == GPU_WHOLE ? (Amount)((uint64_t)amount / GPU_WHOLE) : amount / ladder->unit;
+    return (uint32_t)MIN(level, ladder->index.size);
 }
 
 /* Whether so many hosts are at a level or above. True of a ladder that is not kept. */

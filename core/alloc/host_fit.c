@@ -42,7 +42,7 @@ inline Amount ask_claim(const Ask *ask, const Claim *claim, int32_t tasks) {
 static int32_t claims_room(const HostState *host, const Ask *ask, int32_t most) {
     const Chunk *chunk = ask->chunk;
     for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
-        const Amount free = host->free[claim->resource];
+        const Amount free = MAX(host->free[claim->resource], 0);
         if (ask_claim(ask, claim, most) <= free || ask->scenario->cluster.resources[claim->resource].shared)
             continue;
         if (claim->rule == CLAIM_PER_TASK)
@@ -70,7 +70,7 @@ static int64_t cores_per_task(const HostType *type, const Chunk *chunk) {
 static int64_t free_cores(const HostState *host, const Chunk *chunk, int32_t cores[MAX_SOCKETS]) {
     int64_t sum = 0;
     for (int32_t socket = 0; socket < host->type->sockets; socket++) {
-        const int32_t bound = host->bound_cores[socket];
+        const int32_t bound = host_bound_cores(host)[socket];
         cores[socket] =
             chunk->sockets_per_task && bound ? 0 : MIN(host->type->cores_per_socket, UINT16_MAX) - bound;
         sum += cores[socket];

@@ -4,7 +4,7 @@
 #include "core/base/bitset.h"
 
 #include <assert.h>
-#include <stdalign.h>
+
 
 Demand demand_of(const Model *model, JobId job) {
     const JobClass *class = model_class(model, job);
@@ -22,8 +22,9 @@ size_t host_state_size(const Cluster *cluster) {
     int32_t gpus = 0;
     for (uint32_t type = 0; type < cluster->type_count; type++)
         gpus = MAX(gpus, cluster->types[type].gpu_count);
-    const size_t size = sizeof(HostState) + cluster->resource_count * sizeof(Amount) + gpus * sizeof(GpuLoad);
-    return (size + alignof(HostState) - 1) / alignof(HostState) * alignof(HostState);
+    const size_t size = sizeof(HostState) + cluster->resource_count * sizeof(Amount) + MAX_SOCKETS * sizeof(uint16_t) + gpus * sizeof(GpuLoad);
+    /* An odd number of lines spreads hosts over all the sets of a cache. */
+return ((size + CACHE_LINE - 1) / CACHE_LINE | 1) * CACHE_LINE;
 }
 
 void host_state_init(HostState *host, const Model *model, HostId id) {
@@ -41,7 +42,7 @@ void host_state_init(HostState *host, const Model *model, HostId id) {
 }
 
 static GpuLoad *gpus_to_change(HostState *host) {
-    return (GpuLoad *)(host->free + host->resource_count);
+    return (GpuLoad *)host_gpus(host);
 }
 
 static int32_t gpu_busy(const GpuLoad *load) {
@@ -100,9 +101,9 @@ static inline void exclusive_change(HostState *host, const Demand *demand, const
     const int32_t width = (int32_t)part->gpu_amount / (int32_t)GPU_WHOLE;
     host->idle_gpus ^= part->gpus;
     host->gpu_idle -= sign * (int32_t)part->gpu_amount;
+    host->gpu_busy += sign * width * MIN(demand->util, (int32_t)MILLI) * (int32_t)GPU_MILLI;
     if (host->lean)
         return;
-    host->gpu_busy += sign * width * MIN(demand->util, (int32_t)MILLI) * (int32_t)GPU_MILLI;
     const GpuLoad left = sign > 0 ? load_of(demand, part, width) : (GpuLoad){0};
     MASK_EACH (gpu, part->gpus)
         gpus_to_change(host)[gpu] = left;
@@ -119,7 +120,7 @@ void host_state_change(HostState *host, const Cluster *cluster, const Demand *de
             host->free[chunk->claims[i].resource] -= sign * part_claim(part, &chunk->claims[i]);
     if (chunk_binds_cores(chunk))
         for (int32_t socket = 0; socket < host->type->sockets; socket++)
-            host->bound_cores[socket] = (uint16_t)(host->bound_cores[socket] + sign * part->cores[socket]);
+            ((uint16_t *)host_bound_cores(host))[socket] = (uint16_t)(host_bound_cores(host)[socket] + sign * part->cores[socket]);
     if (part->gpus && chunk->gpu.use == USE_EXCLUSIVE)
         exclusive_change(host, demand, part, sign);
     else if (part->gpus)

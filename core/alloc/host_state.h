@@ -23,18 +23,19 @@ typedef struct {
 
 Demand demand_of(const Model *model, JobId job);
 
+/* All that most jobs touch is in its first cache line. */
 typedef struct {
     const HostType *type;
     HostId host;
-    uint32_t type_id, resource_count;
+    uint32_t type_id;
     uint32_t cell, partition; /* hosts in no partition have one more than the last */
-    bool up;                  /* in the cluster state that it is part of */
-    bool lean;          /* nobody reads the GpuLoad of a GPU that one job has to itself, so it is left idle */
     uint32_t idle_gpus; /* a mask */
     int32_t gpu_capacity, gpu_idle, gpu_busy; /* in GPU_WHOLEths */
     int32_t jobs, exclusive_jobs;
-    uint16_t bound_cores[MAX_SOCKETS];
-    Amount free[]; /* by resource; a GpuLoad for each GPU follows */
+    uint32_t resource_count;
+    bool up;   /* in the cluster state that it is part of */
+    bool lean; /* nobody reads the GpuLoad of a GPU that one job has to itself, so it is left idle */
+    Amount free[]; /* by resource; the bound cores of each socket follow, and then a GpuLoad for each GPU */
 } HostState;
 
 /* What a kind of use means for a GPU that is put to it. */
@@ -67,9 +68,15 @@ static inline int32_t gpu_clients(const GpuNeed *need, int32_t tasks, int32_t gp
     return need->mps == MPS_NONE ? 0 : (tasks + gpus - 1) / gpus;
 }
 
-static inline const GpuLoad *host_gpus(const HostState *host) {
-    return (const GpuLoad *)(host->free + host->resource_count);
+static inline const uint16_t *host_bound_cores(const HostState *host) {
+    return (const uint16_t *)(host->free + host->resource_count);
 }
+
+static inline const GpuLoad *host_gpus(const HostState *host) {
+    return (const GpuLoad *)(host_bound_cores(host) + MAX_SOCKETS);
+}
+
+enum { CACHE_LINE = 64 };
 
 /* The size of every HostState of a cluster. */
 size_t host_state_size(const Cluster *cluster);

@@ -13,7 +13,7 @@ Placer *placer_new(const Model *model, const uint32_t *ranks) {
         placer->memo = score_memo_new(cluster->host_count);
     placer->arena = arena_new();
     placer->idle = cluster_state_new(model, true);
-    placer->traits = traits_of_all(placer->arena, placer->idle);
+    placer->traits = traits_of_all(placer->arena, placer->idle, placer->gpu_sets);
     for (int depth = 0; depth < MAX_SEARCH_DEPTH; depth++)
         placer->scratch[depth].taken = bitset_new(cluster->host_count);
     return placer;
@@ -275,7 +275,7 @@ static bool has_spare_host(Search *search, const Alternative *alternative, const
 }
 
 void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
-                           const Placement *witness, IdList *hosts) {
+                           const Placement *witness, uint64_t *hosts) {
     const Part *parts = witness->items;
     uint32_t alike = 0;
     while (alike < witness->count && parts[alike].chunk == parts->chunk && parts[alike].tasks == parts->tasks)
@@ -284,11 +284,11 @@ void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *de
     const bool whole =
         search.traits->rigid && search.traits->gpus_everywhere && parts->chunk->gpu.use == USE_EXCLUSIVE;
     const Alternative *alternative = whole ? only_hope(&search) : NULL;
-    hosts->count = 0;
+    
     /* If its first and largest parts have no host to spare, each of those that they fill is essential. */
     if (alternative && !has_spare_host(&search, alternative, parts, alike))
         for (uint32_t i = 0; i < alike; i++)
             if (cluster_state_host(state, parts[i].host)->gpu_capacity == parts[i].gpu_amount)
-                *vec_add(hosts) = parts[i].host;
+                bitset_add(hosts, parts[i].host);
     placer->depth--;
 }

@@ -10,7 +10,7 @@
 typedef struct {
     void *context;
     const uint64_t *avoid; /* a bitset of hosts that the job may not take */
-    const IdList *only;    /* no host but these can have room for it; any may be there twice */
+    const IdList *only;    /* no host but these can have room for it */
     /* Whether the job may add a measured part to those that it has. If so, it must allow fewer tasks too. */
     bool (*allows)(void *context, const Placement *so_far, const Part *part);
     /* The last word on a part whose GPUs are chosen: false passes over the host. Each part that is taken is
@@ -62,10 +62,10 @@ bool place_host_suits(const Placer *placer, const ClusterState *state, const Hos
 /* Adds to a bitset the hosts that suit an alternative of the job that fits the idle cluster. */
 void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts);
 
-/* Lists the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may miss some.
+/* Adds to a bitset the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may miss some.
  */
 void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
-                           const Placement *witness, IdList *hosts);
+                           const Placement *witness, uint64_t *hosts);
 
 /* The ask for a part like this one, on its host in another state or at another time. */
 Ask place_ask_again(const Placer *placer, const ClusterState *state, const Demand *demand, const Part *part);

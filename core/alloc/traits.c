@@ -1,6 +1,6 @@
 #include "core/alloc/traits.h"
 
-#include "core/alloc/host_state.h"
+#include "core/alloc/host_fit.h"
 #include "core/lsf/select.h"
 
 static bool has_one_host(const Chunk *chunk) {
@@ -28,7 +28,7 @@ static bool chunk_is_fickle(const Chunk *chunk, const Cluster *cluster) {
     bool fickle = (gpu->use != USE_IDLE && gpu->rule == CLAIM_PER_JOB) ||
                   (chunk->span == SPAN_BLOCK && chunk->max_tasks % chunk->span_size != 0);
     for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
-        fickle |= cluster->resources[claim->resource].shared && claim->rule == CLAIM_PER_HOST;
+        fickle |= cluster->resources[claim->resource].shared && (claim->rule == CLAIM_PER_HOST || chunk->span == SPAN_STRIPE);
     return fickle;
 }
 
@@ -101,14 +101,37 @@ static bool slots_are_plain(const Model *model) {
     return plain;
 }
 
-const Traits *traits_of_all(Arena *arena, const ClusterState *idle) {
+/* Whether a shape is equal parts that each take every GPU of a host, and any idle host that has GPUs will do. */
+static bool is_whole_hosts(const Shape *shape, const Traits *traits, const ClusterState *idle, GpuSets *gpu_sets) {
+    const Chunk *chunk = shape->alternatives[0].chunks;
+    const int32_t tasks = chunk_least_tasks(chunk);
+    if (shape->alternative_count > 1 || shape->alternatives[0].chunk_count > 1 || !traits->rigid || chunk->select ||
+        chunk->gpu.use != USE_EXCLUSIVE || chunk->claim_count > 1 || traits->gauges[0].level + 1 != idle->by_gpus.index.size ||
+        (int64_t)tasks * traits->gauges[0].hosts != chunk->min_tasks)
+        return false;
+    const Scenario *scenario = idle->model->scenario;
+    const Ask ask = {scenario, gpu_sets, idle->shared_free, &(Demand){.shape = shape}, chunk, .first = true};
+    for (HostId id = 0; id < scenario->cluster.host_count; id++) {
+        const HostState *host = cluster_state_host(idle, id);
+        if (host->gpu_capacity >= traits->host_gpus && !(bitset_has(chunk->hosts->bits, id) && host_room(host, &ask, tasks, tasks)))
+            return false;
+    }
+    return true;
+}
+
+const Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets) {
     const Model *model = idle->model;
     Traits *traits = arena_array(arena, Traits, model->shape_count);
     const bool plain = slots_are_plain(model);
+bool only_gpu_jobs = true;
     for (uint32_t id = 0; id < model->shape_count; id++) {
         traits[id] = traits_of(arena, model->shapes[id], idle);
         traits[id].by_slots = plain && is_just_slots(model->shapes[id], idle);
+        only_gpu_jobs &= traits[id].gpus_everywhere;
     }
+    /* Then a host whose GPUs are all idle has nothing on it. */
+    for (uint32_t id = 0; only_gpu_jobs && id < model->shape_count; id++)
+        traits[id].by_hosts = is_whole_hosts(model->shapes[id], &traits[id], idle, gpu_sets);
     return traits;
 }
 

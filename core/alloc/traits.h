@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/alloc/cluster_state.h"
+#include "core/alloc/gpu_set.h"
 
 /* What the counters must show for an alternative's first chunk to fit: so many hosts at a level of a ladder.
  */
@@ -22,11 +23,12 @@ typedef struct {
     Amount host_gpus;     /* and how much of that on any one of its hosts */
     bool gpus_everywhere; /* it takes a GPU on each of its hosts */
     bool by_slots; /* it takes just its least slots, and fits exactly when its partition has as many free */
-    const Gauge *gauges; /* by alternative */
+    bool by_hosts; /* it takes whole hosts, and fits exactly when its one gauge has hope */
+const Gauge *gauges; /* by alternative */
 } Traits;
 
 /* By shape. `idle` is the cluster with every host up and idle. */
-const Traits *traits_of_all(Arena *arena, const ClusterState *idle);
+const Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets);
 
 /* What so many tasks of a chunk need to find idle on a host: GPU capacity, or slots if it takes no GPUs. */
 static inline Amount chunk_idle_need(const Chunk *chunk, int32_t tasks, bool first) {

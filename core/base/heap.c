@@ -1,27 +1,38 @@
 #include "core/base/heap.h"
 
-static bool entry_before(HeapEntry a, HeapEntry b) {
-    return (a.time < b.time) | ((a.time == b.time) & (a.id < b.id));
-}
+/* Four children make it half as deep as two, for much the same work at each level. */
+enum {
+    BRANCHES = 4
+};
 
 static void entry_put(Heap *heap, uint32_t at, HeapEntry entry) {
     heap->entries.items[at] = entry;
     heap->places.items[entry.id] = at + 1;
 }
 
-static void entry_raise(Heap *heap, uint32_t at, HeapEntry entry) {
-    for (; at > 0 && entry_before(entry, heap->entries.items[(at - 1) / 2]); at = (at - 1) / 2)
-        entry_put(heap, at, heap->entries.items[(at - 1) / 2]);
+static inline void entry_raise(Heap *heap, uint32_t at, HeapEntry entry) {
+    const HeapEntry *entries = heap->entries.items;
+    for (uint32_t parent; at > 0 && entry.time < entries[parent = (at - 1) / BRANCHES].time; at = parent)
+        entry_put(heap, at, entries[parent]);
     entry_put(heap, at, entry);
 }
 
 /* Fills the hole at `at`. Sinking the hole to the bottom first takes no branch that is hard to predict. */
 static void entry_settle(Heap *heap, uint32_t at, HeapEntry entry) {
     const HeapEntry *entries = heap->entries.items;
-    for (uint32_t child = 2 * at + 1; child < heap->entries.count; at = child, child = 2 * at + 1) {
-        if (child + 1 < heap->entries.count)
-            child += entry_before(entries[child + 1], entries[child]);
-        entry_put(heap, at, entries[child]);
+    const uint32_t count = heap->entries.count;
+    for (uint32_t first; (first = BRANCHES * at + 1) < count;) {
+        uint32_t least = first;
+        if (first + BRANCHES <= count) {
+            const uint32_t left = first + (entries[first + 1].time < entries[first].time);
+            const uint32_t right = first + 2 + (entries[first + 3].time < entries[first + 2].time);
+            least = left + (right - left) * (entries[right].time < entries[left].time);
+        } else {
+            for (uint32_t child = first + 1; child < count; child++)
+                least = entries[child].time < entries[least].time ? child : least;
+        }
+        entry_put(heap, at, entries[least]);
+        at = least;
     }
     entry_raise(heap, at, entry);
 }

@@ -1,4 +1,4 @@
-/* A heap of ids, least time first and then least id, in which any entry can be moved or removed. */
+/* A heap of ids, least time first, in which any entry can be moved or removed. */
 #pragma once
 
 #include "core/base/units.h"

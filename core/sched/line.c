@@ -3,7 +3,7 @@
 /* In the order field, above any rank: fair share comes first. Below it is room for any estimate. */
 #define NOT_FAIR_SHARE (UINT64_C(1) << 47)
 
-static Turn job_turn(const Line *line, JobId job) {
+Turn line_turn(const Line *line, JobId job) {
     const JobClass *class = model_class(line->model, job);
     uint64_t order = line->ledger && class->account != NO_ID ? 0 : NOT_FAIR_SHARE;
     if (class->account == NO_ID && line->model->scenario->policy.order == ORDER_SJF)
@@ -120,23 +120,28 @@ static void bucket_file(Line *line, Bucket *bucket) {
     lane_refresh(line, bucket->lane);
 }
 
+void line_expect(Line *line, JobId job) {
+    Lane *lane = line_bucket(line, job)->lane;
+    const uint32_t mem = line->model->jobs[job].mem_mib;
+    lane->first_mem = lane->first_mem == NO_ID ? mem : lane->first_mem;
+    lane->mixed_mem |= mem != lane->first_mem;
+}
+
 void line_add(Line *line, JobId job, bool dependent) {
     const BoundJob *bound = &line->model->jobs[job];
     Bucket *bucket = line_bucket(line, job) + dependent;
-    Lane *lane = bucket->lane;
-    lane->first_mem = lane->first_mem == NO_ID ? bound->mem_mib : lane->first_mem;
-    lane->mixed_mem |= bound->mem_mib != lane->first_mem;
+    line_expect(line, job);
     if (!bucket->jobs && is_ranked(line, bucket))
         *vec_add(&line->account_buckets[bucket->class->account]) = (uint32_t)(bucket - line->buckets);
     bucket_unfile(line, bucket);
-    tree_add(&line->forest, &bucket->jobs, job_turn(line, job), bound->estimate, bound->mem_mib, job);
+    tree_add(&line->forest, &bucket->jobs, line_turn(line, job), bound->estimate, bound->mem_mib, job);
     bucket_file(line, bucket);
 }
 
 void line_remove(Line *line, JobId job, bool dependent) {
     Bucket *bucket = line_bucket(line, job) + dependent;
     bucket_unfile(line, bucket);
-    tree_remove(&line->forest, &bucket->jobs, job_turn(line, job));
+    tree_remove(&line->forest, &bucket->jobs, line_turn(line, job));
     bucket_file(line, bucket);
     if (!bucket->jobs && is_ranked(line, bucket))
         id_list_remove(&line->account_buckets[bucket->class->account], (uint32_t)(bucket - line->buckets));

@@ -65,6 +65,12 @@ void line_clear(Line *line);
 /* Tells it the time, before anything else is done at an instant. */
 void line_advance(Line *line, Time now);
 
+/* A job's turn, but for any fair-share rank. */
+Turn line_turn(const Line *line, JobId job);
+
+/* Readies a job's lane for it to be tried without being in the line. */
+void line_expect(Line *line, JobId job);
+
 /* `dependent` says that the job waits for a dependency. */
 void line_add(Line *line, JobId job, bool dependent);
 void line_remove(Line *line, JobId job, bool dependent);

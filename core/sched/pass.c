@@ -134,6 +134,9 @@ static bool refusal_is_typical(const Gate *gate, const Lane *lane) {
 
 static void refusal_note(Pass *pass, Lane *lane, const Gate *gate) {
     Scheduler *scheduler = pass->scheduler;
+    const JobId gatherer = scheduler->reserves.gatherings[lane->class->queue].job;
+    if (gate->refusers & GATE_RESERVES && gatherer != NO_ID && line_bucket(&scheduler->line, gatherer)->lane == lane)
+        return; /* that one may take what it has gathered */
     const bool firm = refusal_is_firm(gate);
     if (!firm && !refusal_is_typical(gate, lane))
         return;
@@ -257,7 +260,9 @@ static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
     }
     if (place(scheduler->placer, scheduler->state, demand, gate.kinds || filter.only ? &filter : NULL,
               &scheduler->placement)) {
-        walk_started(&scheduler->walk);
+        if (scheduler->ledger)
+walk_started(&scheduler->walk);
+pass->unsettled |= pass->doubted;
         scheduler_start(scheduler, demand, pass->promise != NULL);
         return TRY_STARTED;
     }
@@ -265,8 +270,8 @@ static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
         return job_lacks_room(pass, lane, demand);
     if (!gate.refusers && filter.avoid && !lane->preempts)
         lack_note(scheduler, lane, lack_under(lane, pass->promise), demand->mem);
-    return job_refused(pass, lane, &gate);
-}
+    pass->doubted |= gate.passed_over > 0;
+return job_refused(pass, lane, &gate); }
 
 static Try job_try(Pass *pass, Lane *lane, JobId job) {
     Scheduler *scheduler = pass->scheduler;
@@ -354,15 +359,27 @@ static bool other_jobs_try(Pass *pass) {
     return true;
 }
 
-bool pass_run(Scheduler *scheduler, uint32_t partition) {
-    const Policy *policy = scheduler->policy;
-    Pass pass = {scheduler, partition, &scheduler->partitions[partition],
-                 &scheduler->state->partitions[partition],
-                 .attentive = policy->backfill == BACKFILL_GREEDY
-                                  ? scheduler->plan != NULL
-                                  : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
-    pass.partition->blocked = NO_ID;
-    if (scheduler->line.active[partition].count == 0)
+/* The rest of the last pass, had the newcomer been there. */
+static void newcomer_try(Pass *pass) {
+    Scheduler *scheduler = pass->scheduler;
+    const JobId job = pass->partition->newcomer;
+    Lane *lane = line_bucket(&scheduler->line, job)->lane;
+    if (pass->partition->blocked != NO_ID && pass->attentive) {
+        pass->blocked_count = 1;
+        pass->attentive = false;
+        if (scheduler->policy->backfill == BACKFILL_NONE || !lane_has_hope(pass, lane))
+            return;
+        protect_blocked_jobs(pass);
+    }
+    scheduler->doubts.count = 0;
+    if (job_try(pass, lane, job) == TRY_BLOCKED)
+        job_blocked(pass, lane, job);
+}
+
+static bool line_try(Pass *pass) {
+    Scheduler *scheduler = pass->scheduler;
+    pass->partition->blocked = NO_ID;
+    if (scheduler->line.active[pass->id].count == 0)
         return true;
     if (scheduler->plan) {
         scheduler->unplanned.count = 0;
@@ -370,9 +387,26 @@ bool pass_run(Scheduler *scheduler, uint32_t partition) {
         reserves_begin_pass(&scheduler->reserves);
     }
     walk_begin(&scheduler->walk);
-    const Try front = front_jobs_try(&pass);
-    if (front == TRY_PREEMPTED || (front != TRY_STARTED && !other_jobs_try(&pass)))
+    const Try front = front_jobs_try(pass);
+    return front == TRY_STARTED || (front != TRY_PREEMPTED && other_jobs_try(pass));
+}
+
+bool pass_run(Scheduler *scheduler, uint32_t id) {
+    const Policy *policy = scheduler->policy;
+    Partition *partition = &scheduler->partitions[id];
+    Pass pass = {scheduler, id, partition, &scheduler->state->partitions[id],
+                 .attentive = policy->backfill == BACKFILL_GREEDY ? scheduler->plan != NULL
+                              : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
+    const bool alone = partition->settled && partition->newcomer != NO_ID;
+    if (alone) {
+        pass.doubted = partition->doubted;
+        newcomer_try(&pass);
+    }
+    scheduler_file_newcomer(scheduler, partition);
+    if (!alone && !line_try(&pass))
         return false;
+    partition->settled = scheduler->can_settle && !pass.unsettled;
+    partition->doubted = pass.doubted;
     /* The warning is owed even if no later job had room. */
     if (scheduler->unestimated > 0 && !scheduler->lacked_estimates && owes_protection(&pass))
         protect_blocked_jobs(&pass);

@@ -14,6 +14,12 @@ typedef struct {
     uint64_t freed;                       /* how many times something has been freed on one of its hosts */
     HostId freed_hosts[FREED_HOSTS_KEPT]; /* the latest of those hosts, in a ring */
     JobId blocked;                        /* the first blocked job of its last pass, or NO_ID */
+    /* Every job in its line would fail again, as nothing has happened since the last pass. Then one job that comes after
+     * them all can be tried by itself, and joins the line only if it must wait. */
+    bool settled;
+    bool doubted; /* as Pass.doubted, for the jobs that failed then */
+JobId newcomer; /* or NO_ID */
+    Turn last_turn; /* no job in its line has a later one */
     Cause idle_cause;
     Amount idle_gpus;
 } Partition;
@@ -56,10 +62,12 @@ struct Scheduler {
     Arena *texts;
     uint32_t unestimated; /* running jobs with no planned end */
     bool lacked_estimates, has_local_quotas;
-    bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
+    bool can_settle; /* a job that fails in one pass fails in the next, unless something changes */
+bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
     /* Scratch space. */
     Placement placement, booking;
     IdList only, unplanned;
+uint64_t *only_bits;
     VEC(Doubt) doubts;
     VEC(Running *) victims;
 };
@@ -73,7 +81,9 @@ typedef struct {
     uint32_t blocked_count;
     bool attentive;   /* it still matters of some lanes which jobs are blocked */
     Promise *promise; /* once some later job has needed it */
-    bool booked;      /* a plan has */
+    bool doubted; /* a job has been refused in a way that a start could undo, */
+bool unsettled; /* and another has started since */
+bool booked;      /* a plan has */
 } Pass;
 
 /* Returns false if it was cut short by a preemption, and must begin again. */
@@ -82,6 +92,9 @@ bool pass_run(Scheduler *scheduler, uint32_t partition);
 /* Makes a running job hold its place, or cease to, in every book but the roster. */
 void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded);
 void scheduler_vacate(Scheduler *scheduler, const Running *running);
+
+/* Puts a partition's newcomer, if it has one, in the line. */
+void scheduler_file_newcomer(Scheduler *scheduler, Partition *partition);
 
 /* Starts a job on scheduler->placement. */
 void scheduler_start(Scheduler *scheduler, const Demand *demand, bool guarded);

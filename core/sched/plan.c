@@ -312,7 +312,7 @@ Time plan_room_time(Plan *plan, const Demand *demand, const Placement *placement
         const Timeline *timeline = timeline_of(plan, part->host);
         uint32_t stretch = timeline_stretch(timeline, time);
         while (stretch + 1 < timeline->starts.count &&
-               !timeline_has_room(timeline, &plan->outlook, stretch, demand, part))
+               !timeline_has_room_for_all(timeline, &plan->outlook, stretch, demand, placement))
             time = timeline->starts.items[++stretch];
     }
     for (Placement so_far = {placement->items, 0, 0};

@@ -1,6 +1,7 @@
 #include "core/sched/promise.h"
 
 #include <assert.h>
+#include <string.h>
 
 /* The running jobs of a partition; or of all, if a shared resource ties them together. */
 struct Future {
@@ -23,7 +24,8 @@ struct Promises {
     bool tied;
     Future *futures;
     Promise *promises; /* by partition */
-    IdList essential;  /* scratch space */
+    uint32_t words;    /* in a bitset of hosts */
+    uint64_t *found;   /* scratch space: such a bitset */
     Usable *usable;    /* by shape: the hosts that a job could use on the idle cluster */
 };
 
@@ -35,6 +37,8 @@ Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *cal
                       roster,
                       calendar,
                       cluster_state_new(model, false),
+                      .words = bitset_words(model->scenario->cluster.host_count),
+                      .found = bitset_new(model->scenario->cluster.host_count),
                       .futures = g_new0(Future, model->partition_count),
                       .promises = g_new0(Promise, model->partition_count),
                       .usable = g_new0(Usable, model->shape_count)};
@@ -45,8 +49,8 @@ Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *cal
         all->promises[id] = (Promise){.all = all,
                                       .future = &all->futures[all->tied ? 0 : id],
                                       .free = &all->state->partitions[id],
-                                      .witness_bits = bitset_new(model->scenario->cluster.host_count),
-                                      .essential_bits = bitset_new(model->scenario->cluster.host_count)};
+                                      .witness = bitset_new(model->scenario->cluster.host_count),
+                                      .essential = bitset_new(model->scenario->cluster.host_count)};
     return all;
 }
 
@@ -56,17 +60,16 @@ void promises_free(Promises *all) {
     for (uint32_t id = 0; id < all->model->partition_count; id++) {
         heap_clear(&all->futures[id].ended);
         heap_clear(&all->futures[id].running);
-        g_free(all->promises[id].witness.items);
-        g_free(all->promises[id].essential.items);
-        g_free(all->promises[id].witness_bits);
-        g_free(all->promises[id].essential_bits);
+
+        g_free(all->promises[id].witness);
+        g_free(all->promises[id].essential);
     }
     for (uint32_t id = 0; id < all->model->shape_count; id++)
         g_free(all->usable[id].hosts);
     cluster_state_free(all->state);
     g_free(all->futures);
     g_free(all->promises);
-    g_free(all->essential.items);
+    g_free(all->found);
     g_free(all->usable);
     g_free(all);
 }
@@ -107,9 +110,9 @@ void promises_add(Promises *all, const Running *running, bool guarded) {
     }
     future_keep(all, promise->future, running);
     promise->stands &= guarded;
-    promise->hosts_stand &= promise->essential.count > 0;
+    promise->hosts_stand &= promise->has_essential;
     VEC_EACH (part, &running->placement)
-        promise->hosts_stand &= !bitset_has(promise->witness_bits, part->host);
+        promise->hosts_stand &= !bitset_has(promise->witness, part->host);
 }
 
 /* Whether what a job has left free in the future could be of use to the promised job. */
@@ -133,6 +136,10 @@ void promises_remove(Promises *all, const Running *running) {
         if (!promise->stands || frees_for_promised(all, promise, running))
             promise->stands = promise->hosts_stand = false;
     }
+}
+
+void promises_expect(const Promises *all, const Placement *placement) {
+    cluster_state_expect(all->state, placement);
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -164,6 +171,11 @@ static bool is_steady(const Promise *promise) {
     return !calendar_bars_hosts(promise->all->calendar) && !promise->traits->fickle;
 }
 
+/* Whether the counters alone say if it fits. */
+static bool is_counted(const Promise *promise) {
+    return (promise->traits->by_slots || promise->traits->by_hosts) && is_steady(promise);
+}
+
 static bool totals_suffice(const Promise *promise, Free without) {
     return promise->free->cpu - without.cpu >= promise->demand.shape->least_cpu &&
            promise->free->gpus - without.gpus >= promise->traits->idle_gpus;
@@ -178,7 +190,7 @@ static bool fits_then(Promise *promise, const Placement **witness) {
     if (!totals_suffice(promise, (Free){0, 0}) ||
         !place_has_hope(promise->all->state, promise->demand.shape, promise->traits, promise->demand.mps_key))
         return false;
-    return (promise->traits->by_slots && is_steady(promise)) || (*witness = promise_fits(promise)) != NULL;
+    return is_counted(promise) || (*witness = promise_fits(promise)) != NULL;
 }
 
 /* Whether the totals show that it needs the last job to have ended. */
@@ -250,17 +262,19 @@ static const uint64_t *usable_hosts(Promises *all, const Demand *demand) {
     return usable->hosts;
 }
 
-static void hosts_mark(const IdList *hosts, uint64_t *bits, bool marked) {
-    VEC_EACH (host, hosts)
-        (marked ? bitset_add : bitset_remove)(bits, *host);
-}
-
+/* With no placement, the counters have shown that it fits. */
 static void witness_set(Promise *promise, const Placement *placement) {
-    hosts_mark(&promise->witness, promise->witness_bits, false);
-    promise->witness.count = 0;
-    VEC_EACH (part, placement)
-        *vec_add(&promise->witness) = part->host;
-    hosts_mark(&promise->witness, promise->witness_bits, true);
+    const Promises *all = promise->all;
+    const size_t size = all->words * sizeof *promise->witness;
+    if (!placement && promise->traits->by_hosts) {
+        memcpy(promise->witness, all->state->by_gpus.index.maps[promise->traits->gauges[0].level]->bits,
+               size);
+        return;
+    }
+    memset(promise->witness, placement ? 0 : UINT8_MAX, size);
+    if (placement)
+        VEC_EACH (part, placement)
+            bitset_add(promise->witness, part->host);
 }
 
 /* Whether a part on other hosts than the witness's leaves the promised job alone. */
@@ -270,41 +284,39 @@ static bool witness_decides(const Promise *promise) {
 
 static void hosts_note(Promise *promise, const Placement *witness) {
     Promises *all = promise->all;
+    const Gauge *gauge = promise->traits->gauges;
     witness_set(promise, witness);
     promise->hosts_stand = true;
-    IdList *found = &all->essential;
-    found->count = 0;
-    if (witness_decides(promise))
-        place_essential_hosts(all->placer, all->state, &promise->demand, witness, found);
-    bool same = found->count == promise->essential.count;
-    VEC_EACH (host, found)
-        same &= bitset_has(promise->essential_bits, *host);
-    if (same)
-        return;
-    const IdList old = promise->essential;
-    hosts_mark(&old, promise->essential_bits, false);
-    hosts_mark(found, promise->essential_bits, true);
-    promise->essential = *found;
-    *found = old;
-    promise->barring++;
+    const bool tight = !witness && promise->traits->by_hosts &&
+                       !ladder_has(&all->state->by_gpus, gauge->level, gauge->hosts + 1);
+    const uint64_t *found = tight ? promise->witness : memset(all->found, 0, all->words * sizeof *all->found);
+    if (witness && witness_decides(promise))
+        place_essential_hosts(all->placer, all->state, &promise->demand, witness, all->found);
+    uint64_t any = 0, dropped = 0;
+    for (uint32_t word = 0; word < all->words; word++) {
+        dropped |= promise->essential[word] & ~found[word];
+        any |= promise->essential[word] = found[word];
+    }
+    promise->has_essential = any != 0;
+    promise->barring += dropped != 0;
 }
 
 const uint64_t *promise_barred_hosts(Promise *promise, const Traits *traits) {
     if (promise->time == NEVER)
         return usable_hosts(promise->all, &promise->demand);
     if (!promise->hosts_stand) {
-        const Placement *witness = promise_fits(promise);
-        assert(witness);
+        const Placement *witness = NULL;
+        const bool fits = fits_then(promise, &witness);
+        assert(fits);
         hosts_note(promise, witness);
     }
-    return promise->essential.count > 0 && traits->gpus_everywhere ? promise->essential_bits : NULL;
+    return promise->has_essential && traits->gpus_everywhere ? promise->essential : NULL;
 }
 
 /* A job's only part, away from the witness, need not even be put in the future. */
 static bool is_harmless(const Promise *promise, const Demand *demand, const Part *part) {
-    return promise->time == NEVER ||
-           (witness_decides(promise) && !bitset_has(promise->witness_bits, part->host) &&
-            placer_traits(promise->all->placer, demand->shape)->one_host);
+    return promise->time == NEVER || (witness_decides(promise) && !bitset_has(promise->witness, part->host) &&
+                                      placer_traits(promise->all->placer, demand->shape)->one_host);
 }
 
 bool promise_take(Promise *promise, const Demand *demand, const Part *part) {
@@ -312,14 +324,15 @@ bool promise_take(Promise *promise, const Demand *demand, const Part *part) {
         return true;
     cluster_state_apply(promise->all->state, demand, part, 1);
     promise->tried++;
-    if (witness_decides(promise) && !bitset_has(promise->witness_bits, part->host))
+    if (witness_decides(promise) && !bitset_has(promise->witness, part->host))
         return true;
-    const Placement *witness = promise_fits(promise);
-    if (witness)
+    const Placement *witness = NULL;
+    const bool kept = fits_then(promise, &witness);
+    if (kept)
         witness_set(promise, witness);
     else
         promise_undo(promise, demand, part);
-    return witness != NULL;
+    return kept;
 }
 
 void promise_undo(Promise *promise, const Demand *demand, const Part *part) {

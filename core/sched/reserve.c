@@ -16,8 +16,10 @@ void reserves_clear(Reserves *reserves) {
 
 void reserves_begin_pass(Reserves *reserves) {
     reserves->pass++;
-    VEC_EACH (queue, &reserves->active)
-        reserves->gatherings[*queue].room_time = -1;
+    VEC_EACH (queue, &reserves->active) {
+        Gathering *gathering = &reserves->gatherings[*queue];
+        gathering->room_time = plan_room_time(reserves->plan, &gathering->demand, &gathering->placement);
+    }
 }
 
 bool reserves_await(const Reserves *reserves, uint32_t queue) {
@@ -37,7 +39,7 @@ void reserves_offer(Reserves *reserves, JobId job, Time now) {
     gathering->job = job;
     gathering->seniority = reserves->begun++;
     gathering->until = now + reserves->model->scenario->queues[queue].reserve;
-    gathering->room_time = -1;
+    gathering->room_time = plan_room_time(reserves->plan, &gathering->demand, &gathering->placement);
     *vec_add(&reserves->active) = queue;
 }
 
@@ -98,17 +100,16 @@ static bool takes_gathered(const Reserves *reserves, const Gathering *gathering,
     return idle_taken > 0 && host->gpu_idle - idle_taken < gpus_needed(reserves, gathering, part->host);
 }
 
-static bool may_borrow(Reserves *reserves, Gathering *gathering, JobId job, Time now) {
+static bool may_borrow(const Reserves *reserves, const Gathering *gathering, JobId job, Time now) {
     const Model *model = reserves->model;
     if (!model->scenario->queues[model_class(model, job)->queue].backfill)
         return false;
-    if (gathering->room_time < 0)
-        gathering->room_time = plan_room_time(reserves->plan, &gathering->demand, &gathering->placement);
+    
     return gathering->room_time != NEVER &&
            time_after(now, model->jobs[job].estimate) <= gathering->room_time;
 }
 
-JobId reserves_keeper(Reserves *reserves, const Demand *demand, Time now, const Placement *so_far,
+JobId reserves_keeper(const Reserves *reserves, const Demand *demand, Time now, const Placement *so_far,
                       const Part *part) {
     const Gathering *own = &reserves->gatherings[model_class(reserves->model, demand->job)->queue];
     VEC_EACH (queue, &reserves->active) {

@@ -10,7 +10,7 @@ typedef struct {
     Placement placement;
     uint64_t seniority; /* less for one that began earlier */
     Time until;         /* when it lapses, or last lapsed */
-    Time room_time;     /* when its hosts will have room; -1 until this pass needs to know */
+    Time room_time;     /* when its hosts will have room, as known when this pass began */
 uint64_t pass; /* the last in which the queue had a blocked job */
 } Gathering;
 
@@ -39,7 +39,7 @@ void reserves_end(Reserves *reserves, uint32_t queue, Time lapsed);
 
 /* The job whose gathering keeps a job from adding a part to those that it has; or NO_ID. Until the part's
  * GPUs are chosen, GPUs that it may share are not judged. */
-JobId reserves_keeper(Reserves *reserves, const Demand *demand, Time now, const Placement *so_far,
+JobId reserves_keeper(const Reserves *reserves, const Demand *demand, Time now, const Placement *so_far,
                       const Part *part);
 
 /* What is gathered on a host, of the slots and of the idle GPU capacity. */

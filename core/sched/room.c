@@ -44,8 +44,13 @@ const IdList *lack_only_hosts(Scheduler *scheduler, const Lane *lane, const Lack
     if (mem < lack->mem || !narrows_hosts(partition, lane, lack))
         return NULL;
     scheduler->only.count = 0;
-    for (uint64_t stamp = lack->stamp; stamp < partition->freed; stamp++)
-        *vec_add(&scheduler->only) = partition->freed_hosts[stamp % FREED_HOSTS_KEPT];
+    for (uint64_t stamp = lack->stamp; stamp < partition->freed; stamp++) {
+        const HostId host = partition->freed_hosts[stamp % FREED_HOSTS_KEPT];
+        if (!bitset_has(scheduler->only_bits, host))
+            bitset_add(scheduler->only_bits, *vec_add(&scheduler->only) = host);
+    }
+    VEC_EACH (host, &scheduler->only)
+        bitset_remove(scheduler->only_bits, *host);
     return &scheduler->only;
 }
 

@@ -5,6 +5,8 @@ void roster_init(Roster *roster, const Model *model, bool lists_every_job) {
                        .latest = g_new0(Running *, model->scenario->queue_count),
                        .on_host = g_new0(IdList, model->scenario->cluster.host_count),
                        .lists_every_job = lists_every_job};
+    for (uint32_t queue = 0; queue < model->scenario->queue_count; queue++)
+        roster->keeps_order |= model->scenario->queues[queue].preempt_count > 0;
 }
 
 void roster_clear(Roster *roster) {
@@ -33,34 +35,39 @@ Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, 
     const JobClass *class = model_class(model, demand->job);
     Running *running = slot_take(roster);
     const Placement spare = running->placement;
-    *running = (Running){.slot = running->slot,
-                         .live = true,
-                         .demand = *demand,
-                         .placement = *placement,
-                         .class = class,
-                         .partition = model->queue_partition[class->queue],
-                         .start = now,
-                         .planned_end = time_after(now, model->jobs[demand->job].estimate),
-                         .earlier = roster->latest[class->queue]};
+    *running = (Running){
+        .slot = running->slot,
+        .live = true,
+        .demand = *demand,
+        .placement = *placement,
+        .class = class,
+        .partition = model->queue_partition[class->queue],
+        .start = now,
+        .planned_end = time_after(now, model->jobs[demand->job].estimate),
+    };
     *placement = spare;
     VEC_EACH (part, &running->placement) {
         running->gpus += part->gpu_amount;
         running->cpu += part->cpu;
+        running->takes_turns |= use_takes_turns(part->chunk->gpu.use);
     }
-    if (running->earlier)
-        running->earlier->later = running;
-    roster->latest[class->queue] = running;
-    roster->count++;
+    if (roster->keeps_order) {
+        running->earlier = roster->latest[class->queue];
+        if (running->earlier)
+            running->earlier->later = running;
+        roster->latest[class->queue] = running;
+    }
     return running;
 }
 
 void roster_remove(Roster *roster, Running *running) {
     if (running->earlier)
         running->earlier->later = running->later;
-    *(running->later ? &running->later->earlier : &roster->latest[running->class->queue]) = running->earlier;
+    if (roster->keeps_order)
+        *(running->later ? &running->later->earlier : &roster->latest[running->class->queue]) =
+            running->earlier;
     running->live = false;
     *vec_add(&roster->spare) = running->slot;
-    roster->count--;
 }
 
 void roster_list(Roster *roster, const Running *running, bool listed) {

@@ -6,6 +6,7 @@
 typedef struct Running {
     uint32_t slot; /* a small number, which another job gets once this one has stopped */
     bool live;
+    bool takes_turns; /* on some GPU */
     Demand demand;
     Placement placement;
     Amount gpus, cpu; /* added up over its parts */
@@ -25,7 +26,7 @@ typedef struct {
      * turns on GPUs. */
     IdList *on_host;
     bool lists_every_job;
-    uint32_t count;
+    bool keeps_order; /* some queue preempts, so `latest`, `earlier` and `later` are kept */
 } Roster;
 
 void roster_init(Roster *roster, const Model *model, bool lists_every_job);

@@ -27,6 +27,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                         .changed = bitset_new(model->partition_count),
                         .unexplained = bitset_new(model->partition_count),
                         .admissions = g_new0(Admission, model->class_count),
+                        .only_bits = bitset_new(scenario->cluster.host_count),
                         .texts = arena_new()};
     self->idle = placer_idle(self->placer);
     roster_init(&self->roster, model, plans);
@@ -43,6 +44,14 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
     self->holds_jobs = model->quota_count > 0 || scenario->reservation_count > 0;
     for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
         self->holds_jobs |= scenario->queues[queue].window != NULL;
+    self->can_settle = !self->ledger && !self->plan && !self->roster.keeps_order && !self->holds_jobs &&
+                       !calendar_bars_hosts(&self->calendar);
+    for (uint32_t id = 0; id < model->shape_count; id++)
+        self->can_settle &= !placer_traits(self->placer, model->shapes[id])->fickle &&
+                            !placer_traits(self->placer, model->shapes[id])->claims_shared;
+
+    for (uint32_t id = 0; id < model->partition_count; id++)
+        self->partitions[id].newcomer = self->partitions[id].blocked = NO_ID;
     return self;
 }
 
@@ -63,17 +72,32 @@ void scheduler_free(Scheduler *self) {
     cluster_state_free(self->state);
 
     placer_free(self->placer);
-    void *const blocks[] = {self->held_buckets,  self->partitions,    self->changed,
-                            self->unexplained,   self->admissions,    self->placement.items,
-                            self->booking.items, self->only.items,    self->unplanned.items,
-                            self->doubts.items,  self->victims.items, self};
+    void *const blocks[] = {self->held_buckets,
+                            self->partitions,
+                            self->changed,
+                            self->unexplained,
+                            self->admissions,
+                            self->placement.items,
+                            self->booking.items,
+                            self->only.items,
+                            self->only_bits,
+                            self->unplanned.items,
+                            self->doubts.items,
+                            self->victims.items,
+                            self};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }
 
+void scheduler_make_lean(Scheduler *self) {
+    cluster_state_make_lean(self->state);
+}
+
 void scheduler_touch(Scheduler *self, uint32_t partition) {
-    if (partition != NO_ID)
-        bitset_add(self->changed, partition);
+    if (partition == NO_ID)
+        return;
+    bitset_add(self->changed, partition);
+    self->partitions[partition].settled = false;
 }
 
 void scheduler_advance(Scheduler *self, Time now) {
@@ -95,14 +119,36 @@ Time scheduler_next_alarm(const Scheduler *self) {
     return next;
 }
 
+void scheduler_file_newcomer(Scheduler *self, Partition *partition) {
+    if (partition->newcomer != NO_ID)
+        line_add(&self->line, partition->newcomer, false);
+    partition->newcomer = NO_ID;
+}
+
 void scheduler_submit(Scheduler *self, JobId job, bool dependent) {
-    line_add(&self->line, job, dependent);
-    scheduler_touch(self, self->model->queue_partition[model_class(self->model, job)->queue]);
+    const uint32_t id = self->model->queue_partition[model_class(self->model, job)->queue];
+    Partition *partition = &self->partitions[id];
+    const Turn turn = line_turn(&self->line, job);
+    const bool last = self->line.active[id].count == 0 || turn > partition->last_turn;
+    partition->last_turn = last && partition->newcomer == NO_ID ? turn : MAX(turn, partition->last_turn);
+    if (partition->settled && last && !dependent && partition->newcomer == NO_ID) {
+        line_expect(&self->line, job);
+        partition->newcomer = job;
+        bitset_add(self->changed, id);
+    } else {
+        line_add(&self->line, job, dependent);
+        scheduler_touch(self, id);
+    }
 }
 
 void scheduler_withdraw(Scheduler *self, JobId job, bool dependent) {
     const uint32_t queue = model_class(self->model, job)->queue;
-    line_remove(&self->line, job, dependent);
+    Partition *partition = &self->partitions[self->model->queue_partition[queue]];
+    if (partition->newcomer == job)
+        partition->newcomer = NO_ID;
+    else
+        line_remove(&self->line, job, dependent);
+    partition->settled = false;
     if (self->reserves.gatherings[queue].job == job)
         reserves_end(&self->reserves, queue, NEVER);
     bitset_add(self->unexplained, self->model->queue_partition[queue]);
@@ -110,9 +156,11 @@ void scheduler_withdraw(Scheduler *self, JobId job, bool dependent) {
 
 /* ---- Jobs that start and stop ---- */
 
-static void books_change(Scheduler *self, const Running *running, int32_t sign) {
-    roster_list(&self->roster, running, sign > 0);
-    quotas_record(self->quotas, running->class, &running->placement, sign);
+static inline void books_change(Scheduler *self, const Running *running, int32_t sign) {
+    if (running->takes_turns || self->plan)
+        roster_list(&self->roster, running, sign > 0);
+    if (running->class->quota_count > 0)
+        quotas_record(self->quotas, running->class, &running->placement, sign);
     if (self->plan)
         plan_notice(self->plan, running, sign > 0);
     self->unestimated += running->planned_end == NEVER ? sign : 0;
@@ -156,6 +204,12 @@ static void held_buckets_release(Scheduler *self, const JobClass *class) {
             line_hold(&self->line, &self->line.buckets[*bucket], false);
         held->count = 0;
     }
+}
+
+void scheduler_expect(const Scheduler *self, const Running *running) {
+    cluster_state_expect(self->state, &running->placement);
+    if (self->promises)
+        promises_expect(self->promises, &running->placement);
 }
 
 void scheduler_stop(Scheduler *self, Running *running) {

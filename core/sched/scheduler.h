@@ -19,6 +19,9 @@ typedef struct {
 Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks);
 void scheduler_free(Scheduler *scheduler);
 
+/* Says that nobody will read the loads of its GPUs. */
+void scheduler_make_lean(Scheduler *scheduler);
+
 /* Moves its clock on. */
 void scheduler_advance(Scheduler *scheduler, Time now);
 
@@ -32,6 +35,9 @@ const char *scheduler_refusal(Scheduler *scheduler, JobId job);
 /* A job joins the line. While it is `dependent` it is not tried. */
 void scheduler_submit(Scheduler *scheduler, JobId job, bool dependent);
 void scheduler_withdraw(Scheduler *scheduler, JobId job, bool dependent);
+
+/* Warms the cache for a job to stop. */
+void scheduler_expect(const Scheduler *scheduler, const Running *running);
 
 /* Frees what a job held. Its record can be read until the next start. */
 void scheduler_stop(Scheduler *scheduler, Running *running);

@@ -53,20 +53,42 @@ bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_
     return host_room(timeline_state(timeline, outlook, stretch), &ask, part->tasks, part->tasks) > 0;
 }
 
+/* Puts a part on the GPUs that it would choose in a state, if it has room there. */
+static bool state_take(HostState *state, const Ask *ask, int32_t tasks) {
+    if (!host_room(state, ask, tasks, tasks))
+        return false;
+    Part part;
+    part_measure(state, ask, tasks, &part);
+    part_choose(state, ask, &part);
+    host_state_change(state, &ask->scenario->cluster, ask->demand, &part, 1);
+    return true;
+}
+
+bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+                               const Demand *demand, const Placement *placement) {
+    g_autofree HostState *state =
+        g_memdup2(timeline_state(timeline, outlook, stretch), outlook->idle->host_size);
+    bool own_host = false;
+    VEC_EACH (part, placement) {
+        if (part->host != timeline->host)
+            continue;
+        Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
+        ask.own_host = own_host;
+        if (!state_take(state, &ask, part->tasks))
+            return false;
+        own_host = true;
+    }
+    return true;
+}
+
 static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     const uint32_t first = timeline_cut(timeline, outlook, booking->from);
     const uint32_t end = timeline_cut(timeline, outlook, booking->until);
     const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items),
                                  &booking->demand, &booking->part);
-    for (uint32_t stretch = first; stretch < end; stretch++) {
-        HostState *state = state_to_change(timeline, outlook, stretch);
-        if (!host_room(state, &ask, booking->part.tasks, booking->part.tasks))
+    for (uint32_t stretch = first; stretch < end; stretch++)
+        if (!state_take(state_to_change(timeline, outlook, stretch), &ask, booking->part.tasks))
             return false;
-        Part part;
-        part_measure(state, &ask, booking->part.tasks, &part);
-        part_choose(state, &ask, &part);
-        host_state_change(state, &ask.scenario->cluster, &booking->demand, &part, 1);
-    }
     return true;
 }
 

@@ -55,3 +55,7 @@ static inline bool timeline_reaches(const Timeline *timeline, uint32_t stretch, 
 /* Whether a part has room in a stretch. */
 bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
                        const Demand *demand, const Part *part);
+
+/* The same, of all of a job's parts on the host together. */
+bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+                               const Demand *demand, const Placement *placement);

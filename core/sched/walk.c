@@ -127,6 +127,6 @@ void walk_limit(Walk *walk, Corner corner) {
 
 void walk_started(Walk *walk) {
     const Cursor *cursor = walk->cursors.items;
-    if (walk->line->ledger && cursor->bucket->class->account != NO_ID)
+    if (cursor->bucket->class->account != NO_ID)
         walk->passed[cursor->bucket->class->account] = (Passed){walk->number, cursor->from};
 }

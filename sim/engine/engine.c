@@ -19,6 +19,11 @@ Engine *engine_new(const Model *model, const Observer *observers, uint32_t obser
                  .reasons = names_new(),
                  .hosts = g_new0(HostLife, model->scenario->cluster.host_count),
                  .dependencies = dependencies_new(model)};
+    bool loads_are_read = false;
+    for (uint32_t i = 0; i < observer_count; i++)
+        loads_are_read |= !observers[i].ignores_gpu_loads;
+    if (!loads_are_read)
+        scheduler_make_lean(engine->scheduler);
     engine->fleet = fleet_new(engine);
     runs_init(engine);
     return engine;
@@ -51,12 +56,14 @@ static Time next_arrival_time(const Engine *engine) {
 static void instant_run(Engine *engine) {
     scheduler_advance(engine->scheduler, engine->now);
     runs_fire(engine);
-    timers_fire(engine);
+    if (heap_first_time(&engine->alarms) <= engine->now)
+timers_fire(engine);
     while (next_arrival_time(engine) <= engine->now)
         job_arrive(engine, engine->next_arrival++);
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
+runs_expect(engine);
 }
 
 static Time patience(const Scenario *scenario) {
@@ -94,8 +101,8 @@ void engine_run(Engine *engine) {
         /* A start can meet a dependency. */
         if (engine->dependencies && dependencies_settle(engine))
             continue;
-        if (engine->fleet)
-            fleet_adjust(engine->fleet);
+        if (engine->fleet && fleet_adjust(engine->fleet))
+continue;
         const Time next = next_instant(engine);
         if (next == engine->now)
             continue;

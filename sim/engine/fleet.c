@@ -27,8 +27,7 @@ typedef struct {
 typedef struct {
     uint32_t timer;    /* for its boot or its release; or NO_ID */
     HostStatus status; /* as the fleet last saw it */
-    Time ready;        /* if it is booting */
-    Time kept_before;  /* it is not released sooner, since a job waits for it together with others */
+    Time wanted_at; /* when a waiting job was last placed on it in thought */
 } Instance;
 
 struct Fleet {
@@ -47,7 +46,7 @@ struct Fleet {
     Wish *wishes;        /* by job */
     Instance *instances; /* by host */
     uint32_t out;
-    IdList newcomers, maybe_idle, raised;
+    IdList newcomers, maybe_idle, expiring, raised;
     Line line;
     Walk walk;
     Quotas *quotas;    /* what the berths count */
@@ -84,7 +83,7 @@ Fleet *fleet_new(Engine *engine) {
                      .quotas = quotas_new(model)};
     fleet->shared_seen = g_memdup2(fleet->shadow->shared_free, cluster->resource_count * sizeof(Amount));
     for (HostId host = 0; host < cluster->host_count; host++)
-        fleet->instances[host].timer = NO_ID;
+        fleet->instances[host] = (Instance){NO_ID, HOST_ABSENT, NEVER};
     for (uint32_t pool = 0; pool < cluster->pool_count; pool++)
         if ((fleet->supply[pool] = cluster->pools[pool].elastic.max) > 0)
             fleet->most_patience = MAX(fleet->most_patience, cluster->pools[pool].elastic.after);
@@ -115,7 +114,7 @@ void fleet_free(Fleet *fleet) {
                             fleet->wishes,
                             fleet->instances,
                             fleet->newcomers.items,
-                            fleet->maybe_idle.items,
+                            fleet->maybe_idle.items, fleet->expiring.items,
                             fleet->raised.items,
                             fleet->berths.items,
                             fleet};
@@ -220,8 +219,9 @@ void fleet_fire(Fleet *fleet, Timer timer) {
     }
     Instance *instance = &fleet->instances[timer.subject];
     instance->timer = NO_ID;
-    if (timer.kind == TIMER_IDLE && instance->kept_before > engine->now)
-        instance->timer = timer_set(engine, instance->kept_before, TIMER_IDLE, timer.subject);
+    const uint32_t partition = fleet->model->host_partition[timer.subject];
+    if (timer.kind == TIMER_IDLE && fleet->line.active[partition].count > 0)
+        *vec_add(&fleet->expiring) = timer.subject;
     else
         host_set_status(engine, timer.subject, timer.kind == TIMER_BOOTED ? HOST_UP : HOST_ABSENT);
 }
@@ -293,23 +293,20 @@ static void instance_request(Fleet *fleet, HostId host) {
     Engine *engine = fleet->engine;
     const Time ready = engine->now + fleet->cluster->pools[fleet->cluster->hosts[host].pool].elastic.boot;
     host_set_status(engine, host, HOST_BOOTING);
-    fleet->instances[host].ready = ready;
+    
     fleet->instances[host].timer = timer_set(engine, ready, TIMER_BOOTED, host);
 }
 
 /* Requests the new instances that a berth is on. Returns whether all its hosts are booting. */
 static bool berth_supply(Fleet *fleet, const Berth *berth) {
     bool all_booting = true;
-    Time ready = -1;
+    
     VEC_EACH (part, &berth->placement) {
         if (fleet->engine->hosts[part->host].status == HOST_ABSENT)
             instance_request(fleet, part->host);
-        const Instance *instance = &fleet->instances[part->host];
-        all_booting &= instance->status == HOST_BOOTING;
-        ready = instance->status == HOST_BOOTING ? MAX(ready, instance->ready) : ready;
+        all_booting &= fleet->instances[part->host].status == HOST_BOOTING;
+        fleet->instances[part->host].wanted_at = fleet->engine->now;
     }
-    VEC_EACH (part, &berth->placement)
-        fleet->instances[part->host].kept_before = MAX(fleet->instances[part->host].kept_before, ready + 1);
     raised_lower(fleet);
     return all_booting;
 }
@@ -360,19 +357,45 @@ static void newcomers_admit(Fleet *fleet) {
     fleet->newcomers.count = 0;
 }
 
-void fleet_adjust(Fleet *fleet) {
+static void idle_timers_set(Fleet *fleet) {
     Engine *engine = fleet->engine;
     VEC_EACH (host, &fleet->maybe_idle) {
         Instance *instance = &fleet->instances[*host];
         const Time idle = fleet->cluster->pools[fleet->cluster->hosts[*host].pool].elastic.idle;
-        if (instance->timer == NO_ID && engine->hosts[*host].status == HOST_UP &&
-            engine_host_load(engine, *host).jobs == 0)
+        if (instance->timer == NO_ID && instance->status == HOST_UP && engine_host_load(engine, *host).jobs == 0)
             instance->timer = timer_set(engine, engine->now + idle, TIMER_IDLE, *host);
     }
     fleet->maybe_idle.count = 0;
+}
+
+/* Releases the instances whose idle time is up, but for those that a waiting job would only request again. */
+static bool expiring_release(Fleet *fleet) {
+    Engine *engine = fleet->engine;
+    bool any = false;
+    VEC_EACH (host, &fleet->expiring) {
+        Instance *instance = &fleet->instances[*host];
+        if (instance->timer != NO_ID || instance->status != HOST_UP || engine_host_load(engine, *host).jobs > 0)
+            continue;
+        if (instance->wanted_at == engine->now) {
+            instance->timer = timer_set(engine, engine->now + MINUTE, TIMER_IDLE, *host);
+        } else {
+            host_set_status(engine, *host, HOST_ABSENT);
+            any = true;
+        }
+    }
+    fleet->expiring.count = 0;
+    return any;
+}
+
+static bool is_worth_thinking(const Fleet *fleet) {
+    return fleet->expiring.count > 0 || any_pool_can_supply(fleet);
+}
+
+bool fleet_adjust(Fleet *fleet) {
+    idle_timers_set(fleet);
     newcomers_admit(fleet);
     for (uint32_t partition = 0; partition < fleet->model->partition_count; partition++) {
-        if (fleet->line.active[partition].count == 0 || !any_pool_can_supply(fleet))
+        if (fleet->line.active[partition].count == 0 || !is_worth_thinking(fleet))
             continue;
         shadow_update(fleet);
         walk_begin(&fleet->walk);
@@ -380,9 +403,10 @@ void fleet_adjust(Fleet *fleet) {
             (*lane)->skip = NO_SKIP;
             walk_add(&fleet->walk, *lane);
         }
-        for (JobId job; any_pool_can_supply(fleet) && (job = walk_next(&fleet->walk)) != NO_ID;)
+        for (JobId job; is_worth_thinking(fleet) && (job = walk_next(&fleet->walk)) != NO_ID;)
             job_accommodate(fleet, job);
         for (; fleet->used > fleet->kept; fleet->used--)
             berth_change(fleet, &fleet->berths.items[fleet->used - 1], -1);
     }
+    return expiring_release(fleet);
 }

@@ -6,7 +6,7 @@ const char *job_state_name(JobState state) {
     return names[state];
 }
 
-static void job_become(Engine *engine, JobId job, JobState state, const char *reason) {
+static inline void job_become(Engine *engine, JobId job, JobState state, const char *reason) {
     Outcome *outcome = &engine->outcomes[job];
     const JobState before = outcome->state;
     engine->gauges.pending += (state == JOB_PENDING) - (before == JOB_PENDING);
@@ -79,6 +79,7 @@ void job_started(void *context, Running *running) {
 void job_stop(Engine *engine, Running *running, StopReason reason, JobId by) {
     const JobId job = running->demand.job;
     const bool interrupted = reason == STOP_PREEMPTED || reason == STOP_HOST_DOWN;
+    scheduler_expect(engine->scheduler, running);
     const Time lost = run_end(engine, running, interrupted);
     scheduler_stop(engine->scheduler, running);
     engine->outcomes[job].end = engine->now;

@@ -81,7 +81,8 @@ struct Engine {
     double *model_speeds;    /* by host type and GPU */
     double *recorded_speeds; /* by the name in `ran_on`; 0 until it is needed */
     uint32_t *models_seen;   /* by host type: a mask of the GPUs that jobs have run on */
-    bool shared_without_util;
+    bool speeds_differ; /* from 1, contention aside */
+bool shared_without_util;
     /* timers.c */
     VEC(Timer) timers;
     IdList spare_timers;
@@ -126,6 +127,9 @@ Time run_end(Engine *engine, const Running *running, bool requeued);
 
 /* Brings up to date the speeds of the jobs that share GPUs with one that has started or stopped. */
 void run_disturb_neighbours(Engine *engine, const Running *running);
+
+/* Warms the cache for the next end. */
+void runs_expect(const Engine *engine);
 
 /* Handles the ends, limits and outlived estimates that are due. */
 void runs_fire(Engine *engine);
@@ -180,8 +184,8 @@ void fleet_host_changed(Fleet *fleet, HostId host);
 void fleet_stockout(Fleet *fleet, uint32_t pool, int32_t sign);
 void fleet_fire(Fleet *fleet, Timer timer);
 
-/* After the passes of an instant: requests instances, and times those that are idle. */
-void fleet_adjust(Fleet *fleet);
+/* After the passes of an instant: requests instances, and times or releases those that are idle. Returns whether any was released. */
+bool fleet_adjust(Fleet *fleet);
 
 /* Whether any instance is booting or up. */
 bool fleet_is_out(const Fleet *fleet);

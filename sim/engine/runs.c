@@ -6,6 +6,8 @@
 
 void runs_init(Engine *engine) {
     const Cluster *cluster = &engine->scenario->cluster;
+    const Runtime *runtime = &engine->scenario->runtime;
+    engine->speeds_differ = runtime->gpu_speed_count > 0 || runtime->no_link_penalty != 1 || runtime->cross_host_penalty != 1 || runtime->noisy_neighbor != 1;
     engine->setbacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     engine->model_speeds = g_new(double, (size_t)cluster->type_count *MAX_HOST_GPUS);
     engine->models_seen = g_new0(uint32_t, cluster->type_count);
@@ -109,10 +111,7 @@ static double run_speed(Engine *engine, const Running *running, bool contended) 
 }
 
 static bool is_contended(const Engine *engine, const Running *running) {
-    bool turns = false;
-    VEC_EACH (part, &running->placement)
-        turns |= use_takes_turns(part->chunk->gpu.use);
-    return turns && engine->scenario->runtime.contention;
+    return running->takes_turns && engine->scenario->runtime.contention;
 }
 
 /* ---- Work ---- */
@@ -124,7 +123,8 @@ static void run_schedule(Engine *engine, Progress *progress) {
 
 static void run_set_speed(Engine *engine, Progress *progress, double speed) {
     progress->run.speed = speed;
-    progress->finish = progress->since + llround(CLAMP(progress->work / speed, 0, (double)TIME_MAX));
+    const double span = CLAMP(speed == 1 ? progress->work : progress->work / speed, 0, (double)TIME_MAX);
+    progress->finish = progress->since + (span == (double)(Time)span ? (Time)span : llround(span));
     run_schedule(engine, progress);
 }
 
@@ -151,7 +151,7 @@ const Run *run_begin(Engine *engine, Running *running) {
     const Setback *setback = engine->outcomes[job].restarts > 0 ? run_setback(engine, job) : NULL;
     const double work = setback ? setback->work : (double)bound->duration;
     const Time working_from = engine->now + (setback ? engine->scenario->runtime.restart_cost : 0);
-    const double alone = run_speed(engine, running, false);
+    const double alone = engine->speeds_differ ? run_speed(engine, running, false) : 1;
     Progress *progress = running->slot < engine->progress.count ? &engine->progress.items[running->slot]
                                                                 : vec_add(&engine->progress);
     *progress =
@@ -164,14 +164,35 @@ const Run *run_begin(Engine *engine, Running *running) {
                    .saved_at = engine->now,
                    .deadline = time_after(engine->now, bound->limit)};
     run_set_speed(engine, progress, is_contended(engine, running) ? run_speed(engine, running, true) : alone);
+    const ClusterState *state = scheduler_state(engine->scheduler);
     VEC_EACH (part, &running->placement)
-        engine->models_seen[engine->scenario->cluster.hosts[part->host].type] |= part->gpus;
+        engine->models_seen[cluster_state_host(state, part->host)->type_id] |= part->gpus;
     return &progress->run;
+}
+
+/* A job ends long after its records were last touched. Each call fetches one step more for the next to end. */
+static void next_end_prefetch(const Engine *engine, bool deep) {
+    if (heap_is_empty(&engine->ends))
+        return;
+    const uint32_t slot = engine->ends.entries.items[0].id;
+    const Running *running = scheduler_roster(engine->scheduler)->slots.items[slot];
+    const Progress *progress = &engine->progress.items[slot];
+    if (deep) {
+        __builtin_prefetch(running->placement.items);
+        __builtin_prefetch(&engine->outcomes[running->demand.job]);
+        __builtin_prefetch(&engine->model->jobs[running->demand.job]);
+    } else {
+        __builtin_prefetch(running);
+        __builtin_prefetch(&running->later);
+        __builtin_prefetch(progress);
+        __builtin_prefetch(&progress->deadline);
+    }
 }
 
 Time run_end(Engine *engine, const Running *running, bool requeued) {
     Progress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
+next_end_prefetch(engine, false);
     if (!requeued)
         return 0;
     run_catch_up(engine, progress);
@@ -205,6 +226,10 @@ void run_disturb_neighbours(Engine *engine, const Running *running) {
             run_set_speed(engine, other, speed);
             ENGINE_TELL(engine, speed_changed, &other->run);
         }
+}
+
+void runs_expect(const Engine *engine) {
+    next_end_prefetch(engine, true);
 }
 
 void runs_fire(Engine *engine) {

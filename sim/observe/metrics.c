@@ -150,6 +150,7 @@ static void on_time_passed(void *context, Engine *engine, Time from, Time to, co
 Observer metrics_observer(Metrics *metrics) {
     return (Observer){
         .context = metrics,
+.ignores_gpu_loads = true,
         .job_started = on_job_started,
         .job_stopped = on_job_stopped,
         .host_changed = on_host_changed,
