@@ -62,7 +62,8 @@ static void set_speed(const World *world, Spell *spell, double speed) {
     spell->left = left_at(spell, world->now);
     spell->speed = speed;
     spell->speed_since = MAX(world->now, spell->working_from);
-    const Time done = spell->speed_since + llround(fmax(0, spell->left) / speed);
+    /* An exact half rounds up, whichever way floating point has erred. */
+    const Time done = spell->speed_since + llround(fmax(0, spell->left) / speed + 1e-6);
     const Time limit = time_after(spell->start, world->model->jobs[spell->job].limit);
     spell->short_of_time = done > limit;
     spell->end = MIN(done, limit);
