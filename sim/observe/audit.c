@@ -223,6 +223,7 @@ static void time_passed(void *context, Engine *engine, Time from, Time to, const
 Observer audit_observer(Audit *audit) {
     return (Observer){
         .context = audit,
+        .ignores_gpu_loads = true, /* so that it audits the very path that a plain run takes */
         .job_started = job_started,
         .job_stopped = job_stopped,
         .speed_changed = speed_changed,

@@ -66,6 +66,10 @@ Test(agreement, slots_only) {
     check_seeds(WITH_SLOTS_ONLY, WITH_MORE_HOSTS | WITH_PARTITIONS | WITH_OUTAGES);
 }
 
+Test(agreement, gpus_only) {
+    check_seeds(WITH_GPUS_ONLY, WITH_MORE_HOSTS | WITH_PARTITIONS | WITH_OUTAGES);
+}
+
 Test(agreement, indexed_hosts) {
     check_seeds(WITH_MORE_HOSTS, WITH_ALL_POLICIES);
 }

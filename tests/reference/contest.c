@@ -81,7 +81,11 @@ char *contest_run(Trial *trial, const Model *model) {
     g_autoptr(Audit) audit = audit_new(trial->model);
     const Observer observers[] = {
         audit_observer(audit),
-        {.context = &engine, .job_started = note_start, .time_passed = note_idle_time},
+        /* The engine keeps less when nobody reads the GPUs' loads, so the seeds take turns at that. */
+        {.context = &engine,
+         .ignores_gpu_loads = trial->model->seed % 2,
+         .job_started = note_start,
+         .time_passed = note_idle_time},
     };
     trial_run(trial, observers, G_N_ELEMENTS(observers));
     for (JobId job = 0; job < trial->model->job_count; job++) {

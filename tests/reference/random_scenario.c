@@ -52,9 +52,11 @@ static void put_with(const Writer *writer, Feature feature, int percent, const c
         put(writer, template);
 }
 
-static void write_pool(const Writer *writer, const char *head) {
-    put(writer, head);
-    put_sometimes(writer, 30, "      slots: <3;4;6;12>\n");
+static void write_pool(const Writer *writer, const char *type) {
+    const bool alike = writer->features & WITH_GPUS_ONLY;
+    put(writer, "      type: ");
+    put(writer, alike ? "{sockets: 2, gpus: 4}\n" : type);
+    put_sometimes(writer, alike ? 0 : 30, "      slots: <3;4;6;12>\n");
     put_with(writer, WITH_CONSUMABLES, 80, "      resources: {scratch: #2-6#}\n");
     put_with(writer, WITH_CLOUD, 50,
              "      elastic: {max: #1-3#, boot: #0-9#0, idle: #0-9#0, after: <0;0;30>}\n");
@@ -65,14 +67,16 @@ static void write_cluster(const Writer *writer) {
     put(writer, writer->features & WITH_MANY_HOSTS   ? "      count: #63-68#\n"
                 : writer->features & WITH_MORE_HOSTS ? "      count: #5-11#\n"
                                                      : "      count: <1;2;2;3>\n");
-    write_pool(writer, "      type: {sockets: 2, cores_per_socket: <3;4>, "
+    write_pool(writer, "{sockets: 2, cores_per_socket: <3;4>, "
                        "threads_per_core: <1;2>, "
                        "mem: 64G, gpus: <2;4;4>, gpu_model: <A100;H100>, links: <none;switch>}\n");
-    write_pool(writer, "    b:\n      count: #1-2#\n      labels: [fast]\n      type: <{base: minsky, "
+    put(writer, "    b:\n      count: #1-2#\n      labels: [fast]\n");
+    write_pool(writer, "<{base: minsky, "
                        "cores_per_socket: 4, mem: 64G};"
                        "{base: dgx-1, cores_per_socket: 6, mem: 96G};{gpus: 4, gpu_model: V100, mem: "
                        "48G};{gpus: 2, gpu_model: A100}>\n");
-    put_sometimes(writer, 30, "    c: {type: {cores_per_socket: 6, mem: 32G}}\n");
+    put_sometimes(writer, writer->features & WITH_GPUS_ONLY ? 0 : 30,
+                  "    c: {type: {cores_per_socket: 6, mem: 32G}}\n");
     put_with(writer, WITH_PIECES, 100,
              "    m: {type: {gpus: #1-2#, gpu_model: H100}, mig: <dynamic;dynamic;dynamic;[3g.40gb, 2g.20gb, "
              "1g.10gb, 1g.10gb]>}\n");
@@ -161,6 +165,8 @@ static void write_plain_request(const Writer *writer) {
     if (with(writer, WITH_SLOTS_ONLY, 100))
         put(writer,
             writer->features & WITH_MANY_HOSTS ? ", cpus: <2;7;#9-30#;30>" : ", cpus: <1;2;4;#1-8#;#1-16#>");
+    else if (with(writer, WITH_GPUS_ONLY, 100))
+        put(writer, ", gpus: <1;2;4;4;8;8;12;#1-16#>");
     else if (with(writer, WITH_MANY_HOSTS, 70))
         put(writer, ", gpus: <8;12;16;#9-40#;40>");
     else if (with(writer, WITH_MORE_HOSTS, 30))
@@ -274,7 +280,7 @@ static void write_jobs(const Writer *writer) {
         put_sometimes(writer, 5, ", begin: #1-50#0");
         g_autoptr(GRand) random = g_rand_new_with_seed(first_kind + (uint32_t)between(writer, 1, kinds));
         if (write_kind(&(Writer){random, writer->yaml, writer->features}, job, ranked) &&
-            !(writer->features & WITH_SLOTS_ONLY))
+            !(writer->features & (WITH_SLOTS_ONLY | WITH_GPUS_ONLY)))
             put_sometimes(writer, mem_percent, ", mem: #1-50#G");
         put(writer, "}\n");
     }

@@ -25,6 +25,8 @@ typedef enum {
     WITH_SLOTS_ONLY = 1 << 16, /* plain requests are for whole slots and nothing else, as in an SWF trace */
     WITH_MORE_HOSTS = 1 << 17, /* about a dozen, so that the engine indexes them */
     WITH_MANY_HOSTS = 1 << 18, /* more than fit in one word of a bitset */
+    WITH_GPUS_ONLY =
+        1 << 19, /* hosts are all alike, and plain requests are for whole GPUs and nothing else */
 } Feature;
 
 /* YAML with the features in `always`, and about half of those in `maybe`. Free it with g_free. */
