@@ -1,7 +1,17 @@
 /* hwloc's XML, as `lstopo --of xml` writes it: loading it, and its processors and memory. */
 #include "topologies/hwloc_gpus.h"
 
+#include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    PATIENCE_S = 4 /* of processor time; the largest real files take a tenth of a second */
+};
 
 typedef struct hwloc_topology Topology;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Topology, hwloc_topology_destroy)
@@ -80,9 +90,7 @@ static void memory_read(Topology *topology, Draft *draft) {
         draft_note_gap(draft, FACT_MEM, "gives no host memory, so it is unlimited");
 }
 
-bool hwloc_xml_read(const char *text, Draft *draft, GError **error) {
-    if (!xml_check(text, draft->where, error))
-        return false;
+static bool xml_describe(const char *text, Draft *draft, GError **error) {
     /* hwloc 2 refuses version 3 by its number alone, though all that is read here is the same in both. */
     g_autoptr(GString) xml = g_string_new(text);
     g_string_replace(xml, "<topology version=\"3.0\"", "<topology version=\"2.0\"", 1);
@@ -98,4 +106,49 @@ bool hwloc_xml_read(const char *text, Draft *draft, GError **error) {
     processors_read(topology, draft);
     memory_read(topology, draft);
     return hwloc_gpus_read(topology, draft, error);
+}
+
+/* What the child process leaves for its parent. */
+typedef struct {
+    bool finished;
+    Draft draft;
+    char fault[1024];
+} Answer;
+
+static G_NORETURN void child_answer(const char *text, Answer *answer) {
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    setrlimit(RLIMIT_CPU, &(struct rlimit){PATIENCE_S, PATIENCE_S});
+    alarm(60); /* in case it waits for a lock that another thread held at the fork */
+    GError *fault = NULL;
+    if (!xml_describe(text, &answer->draft, &fault))
+        g_strlcpy(answer->fault, fault->message, sizeof answer->fault);
+    answer->finished = true;
+    _exit(0);
+}
+
+/* hwloc trusts its XML, and crashes on many kinds of damage, so it works in a process of its own. */
+bool hwloc_xml_read(const char *text, Draft *draft, GError **error) {
+    if (!xml_check(text, draft->where, error))
+        return false;
+    Answer *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return fail(error, STATUS_FAULT, "cannot read %s: %s", draft->where.file, g_strerror(errno));
+    shared->draft = *draft;
+    const pid_t child = fork();
+    const int cause = errno;
+    if (child == 0)
+        child_answer(text, shared);
+    while (child > 0 && waitpid(child, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    const Answer answer = *shared;
+    munmap(shared, sizeof *shared);
+    if (child < 0)
+        return fail(error, STATUS_FAULT, "cannot read %s: %s", draft->where.file, g_strerror(cause));
+    if (!answer.finished)
+        return fail_at(error, draft->where,
+                       "the XML is damaged, and hwloc failed on it; write it again with `lstopo --of xml`");
+    *draft = answer.draft;
+    return !*answer.fault || fail(error, STATUS_BAD_INPUT, "%s", answer.fault);
 }
