@@ -7,7 +7,8 @@
 #include <string.h>
 
 enum {
-    BLOCK_BYTES = 16384
+    FIRST_BYTES = 896, /* inside the arena itself, so that one made to read a short string costs one malloc */
+    BLOCK_BYTES = 16384,
 };
 
 typedef struct {
@@ -19,10 +20,14 @@ struct Arena {
     VEC(Owned) owned;
     char *next;
     size_t room;
+    alignas(max_align_t) char first[FIRST_BYTES];
 };
 
 Arena *arena_new(void) {
-    return g_new0(Arena, 1);
+    Arena *arena = g_new0(Arena, 1);
+    arena->next = arena->first;
+    arena->room = FIRST_BYTES;
+    return arena;
 }
 
 void arena_free(Arena *arena) {
@@ -60,6 +65,10 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size
 
 const char *arena_text(Arena *arena, const char *text) {
     return text ? arena_copy(arena, text, strlen(text) + 1, 1) : NULL;
+}
+
+const char *arena_slice(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_alloc(arena, length + 1, 1), text, length);
 }
 
 const char *arena_printf(Arena *arena, const char *format, ...) {

@@ -17,6 +17,7 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t item_size
 
 /* NULL gives NULL. */
 const char *arena_text(Arena *arena, const char *text);
+const char *arena_slice(Arena *arena, const char *text, size_t length);
 const char *arena_printf(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Calls `destroy` on the object when the arena is freed. Returns the object. */

@@ -1,6 +1,7 @@
 #include "core/lsf/bsub.h"
 
 #include "core/base/parse.h"
+#include "core/lsf/shell_words.h"
 
 #include <stddef.h>
 #include <stdlib.h>
@@ -136,7 +137,7 @@ static bool indexes_take(Reader *reader, const char **at, GArray *indexes) {
 
 static bool name_read(Reader *reader, const Option *option G_GNUC_UNUSED, const char *value) {
     const char *at = value + strcspn(value, "[");
-    reader->bsub->name = arena_printf(reader->arena, "%.*s", (int)(at - value), value);
+    reader->bsub->name = arena_slice(reader->arena, value, (size_t)(at - value));
     reader->bsub->array = (JobArray){0};
     if (!char_take(&at, '['))
         return true;
@@ -279,8 +280,10 @@ static bool options_read(Reader *reader, char **word) {
 }
 
 /* Blanks out the #BSUB that starts a line. Any other # starts a comment, as in a shell. */
-static char *directives_open(const char *text) {
-    char *copy = g_strdelimit(g_strdup(text), "\t\r", ' ');
+static char *directives_open(Arena *arena, const char *text) {
+    char *copy = (char *)arena_text(arena, text);
+    for (char *at = copy; (at = strpbrk(at, "\t\r"));)
+        *at = ' ';
     for (char *line = copy; line; line = strchr(line, '\n')) {
         line += strspn(line, "\n ");
         if (g_str_has_prefix(line, "#BSUB"))
@@ -291,13 +294,11 @@ static char *directives_open(const char *text) {
 
 bool bsub_parse(Arena *arena, const char *line, Bsub *bsub, GError **error) {
     *bsub = (Bsub){.limit = NEVER, .estimate = NEVER};
-    g_autofree char *text = directives_open(line);
+    char **words = shell_words_split(arena, directives_open(arena, line));
+    if (!words)
+        return fail(error, STATUS_BAD_INPUT, "a quote in the bsub line is not closed");
     g_autoptr(GError) fault = NULL;
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(text, NULL, &words, &fault))
-        return g_error_matches(fault, G_SHELL_ERROR, G_SHELL_ERROR_EMPTY_STRING) ||
-               fail(error, STATUS_BAD_INPUT, "a quote in the bsub line is not closed");
-    if (options_read(&(Reader){arena, bsub, &fault, 0}, words))
+    if (!*words || options_read(&(Reader){arena, bsub, &fault, 0}, words))
         return true;
     g_propagate_error(error, g_steal_pointer(&fault));
     return false;

@@ -2,6 +2,7 @@
 
 #include "core/base/parse.h"
 #include "core/lsf/bsub.h"
+#include "core/lsf/shell_words.h"
 
 static Arena *arena;
 
@@ -100,4 +101,19 @@ Test(bsub, a_begin_time_is_the_next_one) {
         const Text next = format_date(begin_time_next(&begin, submit));
         cr_assert_str_eq(next.text, cases[i][1]);
     }
+}
+
+static void assert_words(const char *line, const char *joined) {
+    g_autoptr(Arena) arena = arena_new();
+    char **words = shell_words_split(arena, (char *)arena_text(arena, line));
+    g_autofree char *got = words ? g_strjoinv("|", words) : g_strdup("(open)");
+    cr_assert_str_eq(got, joined, "%s gives %s", line, got);
+}
+
+Test(shell_words, are_split_as_a_shell_would) {
+    assert_words(" a  'b \"c\\' \"d 'e' \\\" \\x\"f\\ g '' ", "a|b \"c\\|d 'e' \" \\xf g|");
+    assert_words("a#b # it's\nc \\\n d\\\ne #", "a#b|c|de");
+    assert_words("a 'b", "(open)");
+    assert_words("a \"b\\\"", "(open)");
+    assert_words("a\\", "(open)");
 }
