@@ -19,8 +19,6 @@ typedef enum {
 
 enum {
     GAP_BYTES = 160,
-    MAX_CORES = 1 << 20, /* on a socket */
-    MAX_CORE_THREADS = 64,
 };
 
 typedef struct {

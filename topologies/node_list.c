@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-enum {
-    MAX_NODE_KINDS = 1000
-};
-
 typedef enum {
     FIELD_NAME,
     FIELD_CPU,

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    MAX_TOPOLOGY_MIB = 16
-};
-
 static char *text_read(const char *path, GError **error) {
     g_autoptr(Source) source = source_open(path, error);
     if (!source)
@@ -42,7 +38,7 @@ bool topology_file_read(const char *path, Draft *draft, GError **error) {
      */
     static GMutex lock;
     static GHashTable *drafts;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (!drafts)
         drafts = g_hash_table_new(g_str_hash, g_str_equal);
     const Draft *known = g_hash_table_lookup(drafts, path);

@@ -9,7 +9,6 @@
 
 enum {
     MAX_PARAMETERS = 2,
-    MAX_ZIPF_COUNT = 1000000,
 };
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "workloads/generator.h"
 
+#include "core/base/memory_cap.h"
 #include "core/base/random.h"
 #include "core/base/suggest.h"
 #include "workloads/cycle.h"
@@ -91,9 +92,9 @@ static bool read_arrivals(Generator *generator, Arena *arena, const Node *spec, 
     if (!read_load(generator, spec, error) || !cycle_read(&generator->cycle, daily, weekly, error))
         return false;
     if (submit)
-        return (!gaps && !generator->offered && !generator->cyclic) ||
+        return (!gaps && generator->offered == 0 && !generator->cyclic) ||
                fail_at(error, submit->where, "submit cannot go with interarrival, load, daily or weekly");
-    if (!gaps && !generator->offered)
+    if (!gaps && generator->offered == 0)
         return fail_at(error, spec->where,
                        "generate needs interarrival, as in {exponential: 30}, or load and capacity");
     g_autoptr(Node) poisson = gaps ? NULL : yaml_read_text("{exponential: 1h}", "interarrival", error);
@@ -109,10 +110,10 @@ static bool read_spec(Generator *generator, Arena *arena, const Node *spec, GErr
             return false;
     const Node *jobs = node_given(spec, "jobs");
     if (!jobs || !jobs->text || !parse_integer(jobs->text, &generator->jobs) || generator->jobs < 1 ||
-        generator->jobs > MAX_JOBS)
+        generator->jobs > limit_of_jobs())
         return fail_at(error, jobs ? jobs->where : spec->where,
                        "generate needs jobs, a whole number from 1 to the limit of %s",
-                       format_count(MAX_JOBS).text);
+                       format_count(limit_of_jobs()).text);
     return read_arrivals(generator, arena, spec, error);
 }
 
@@ -159,7 +160,7 @@ static double gap_factor(const Generator *generator) {
 }
 
 static bool draw_arrivals(const Generator *generator, GError **error) {
-    const double factor = generator->offered ? gap_factor(generator) : 1;
+    const double factor = generator->offered > 0 ? gap_factor(generator) : 1;
     Job *jobs = generator->intake->workload->jobs.items;
     double steady = 0;
     for (int64_t job = 0; job < generator->jobs; job++) {

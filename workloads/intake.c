@@ -1,10 +1,10 @@
 #include "workloads/intake.h"
+#include "core/base/memory_cap.h"
 
 #include <string.h>
 
 enum {
     DAMAGE_REPORTS = 10,
-    MAX_ID_BYTES = 1 << 30, /* of all ids together, which are found by 32-bit offsets */
 };
 
 const Node *node_given(const Node *map, const char *key) {
@@ -51,7 +51,11 @@ static bool read_defaults(Intake *intake, const Node *map, GError **error) {
 }
 
 bool intake_init(Intake *intake, const Node *section, bool every_row, GError **error) {
-    *intake = (Intake){.workload = workload_new(), .every_row = every_row, .repeats = repeats_new()};
+    *intake = (Intake){.workload = workload_new(),
+                       .every_row = every_row,
+                       .most_jobs = limit_of_jobs(),
+                       .most_id_bytes = limit_of_id_bytes(),
+                       .repeats = repeats_new()};
     return read_ignore(intake, node_given(section, "ignore"), error) &&
            read_columns(intake, node_given(section, "columns"), error) &&
            read_defaults(intake, node_given(section, "defaults"), error);
@@ -132,9 +136,10 @@ static bool check_record(Intake *intake, const Record *record, Where where, GErr
         return false;
     if (record_get(record, FIELD_START) < record_get(record, FIELD_SUBMIT))
         return fail_at(error, where, "start is before submit; correct it, or set workload.ignore to [start]");
-    if (intake->workload->jobs.count >= MAX_JOBS || intake->workload->ids.count >= MAX_ID_BYTES)
-        return fail_at(error, where, "the workload is past the limit of %s jobs, or of 1 GiB of ids",
-                       format_count(MAX_JOBS).text);
+    if (intake->workload->jobs.count >= intake->most_jobs ||
+        intake->workload->ids.count >= intake->most_id_bytes)
+        return fail_at(error, where, "the workload is past the limit of %s jobs, or of %s of ids",
+                       format_count(intake->most_jobs).text, format_size(intake->most_id_bytes >> 20).text);
     return true;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     bool is_log; /* the file is a scheduler's own record, in which an id may come again */
     bool timed;  /* some instant has been seen, so Workload.dated is settled */
     int64_t rows, damaged;
+    int64_t most_jobs, most_id_bytes;
     uint32_t file_first_job;
     Time file_latest; /* the last instant that the file speaks of */
     VEC(OpenEnded) open_ended;

@@ -1,6 +1,7 @@
 /* The changes that studies make to a loaded workload: growth, and jitter. */
 #include "workloads/workloads.h"
 
+#include "core/base/memory_cap.h"
 #include "core/base/parse.h"
 #include "core/base/random.h"
 #include "workloads/demand.h"
@@ -85,9 +86,10 @@ Workload *workload_scaled(const Workload *workload, double factor, uint64_t seed
     /* An id grows by a plus sign and a count. */
     const double copies = ceil(factor),
                  id_bytes = copies * (workload->ids.count + 10.0 * workload->jobs.count);
-    if (!(factor > 0) || copies * workload->jobs.count > MAX_JOBS || id_bytes > INT32_MAX) {
+    if (!(factor > 0) || copies * workload->jobs.count > (double)limit_of_jobs() ||
+        id_bytes > (double)limit_of_id_bytes()) {
         fail_at(error, NOWHERE, "workload.scale must be above 0, and keep within the limit of %s jobs",
-                format_count(MAX_JOBS).text);
+                format_count(limit_of_jobs()).text);
         return NULL;
     }
     g_autofree RequestSize *sizes = request_sizes(workload);

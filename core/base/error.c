@@ -32,3 +32,7 @@ bool fail_locate(GError **error, Where where) {
         g_prefix_error(error, "%s: ", where.file);
     return false;
 }
+
+Status error_status(const GError *error) {
+    return g_str_has_prefix(g_quark_to_string(error->domain), "gpuqsim") ? (Status)error->code : STATUS_FAULT;
+}

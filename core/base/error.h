@@ -30,3 +30,6 @@ bool fail(GError **error, Status status, const char *format, ...) G_GNUC_PRINTF(
 
 /* Puts "file:line: " before an error that a parser of bare text has set. Returns false. */
 bool fail_locate(GError **error, Where where);
+
+/* The exit status for an error. Ours are those whose domain starts with "gpuqsim"; a library's is a fault. */
+Status error_status(const GError *error);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -14,6 +15,16 @@ static _Atomic(const char *) unfinished[MAX_UNFINISHED_FILES];
 static atomic_int deferrals;
 static atomic_llong noted_at_ms; /* 0 until a signal comes */
 
+static G_NORETURN void stop(const char *message) {
+    for (int i = 0; i < MAX_UNFINISHED_FILES; i++) {
+        const char *path = unfinished[i];
+        if (path)
+            unlink(path);
+    }
+    const ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, strlen(message));
+    _exit(STATUS_FAULT);
+}
+
 static void on_signal(int number) {
     (void)number;
     struct timespec now;
@@ -24,14 +35,14 @@ static void on_signal(int number) {
     /* One request can arrive twice, as from timeout(1), which signals the process and then its group. */
     if (deferrals > 0 && (first || now_ms - first_ms < 1000))
         return;
-    for (int i = 0; i < MAX_UNFINISHED_FILES; i++) {
-        const char *path = unfinished[i];
-        if (path)
-            unlink(path);
-    }
-    static const char message[] = "\ngpuqsim: interrupted\n";
-    const ssize_t written G_GNUC_UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(STATUS_FAULT);
+    stop("\ngpuqsim: interrupted\n");
+}
+
+/* GLib reports an allocation that fails as a fatal message, and would then dump core. */
+static void on_fatal(const char *domain, GLogLevelFlags level, const char *message, void *data) {
+    if (strstr(message, "allocat"))
+        stop("gpuqsim: out of memory\n");
+    g_log_default_handler(domain, level, message, data);
 }
 
 void interrupt_install(void) {
@@ -44,6 +55,7 @@ void interrupt_install(void) {
             sigaction(requests[i], &action, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, on_fatal, NULL);
 }
 
 void interrupt_defer(void) {

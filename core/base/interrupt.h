@@ -5,7 +5,8 @@
 
 #include "core/base/error.h"
 
-/* Call it once, first. A closed pipe and a file size limit then fail a write, and do not kill the program. */
+/* Call it once, first. A closed pipe and a file size limit then fail a write, and do not kill the program,
+ * and running out of memory stops it as a signal does. */
 void interrupt_install(void);
 
 /* Between these two a signal is only noted, and the work must look for it. Pairs may nest. Another signal a

@@ -5,10 +5,6 @@
 #include "core/model/scenario.h"
 #include "core/model/shape.h"
 
-enum {
-    MAX_GPU_COUNT = 1000000
-};
-
 /* In the order of the grammar, which is also that of printing. */
 typedef enum {
     GPU_NUM,

@@ -3,12 +3,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/error.h"
-
-enum {
-    MAX_EXPRESSION_TERMS = 4096, /* of a select[] or -w; it bounds the depth of every walk of a tree */
-    MAX_ALTERNATIVES = 64,       /* of one resource requirement, once its levels are merged */
-    MAX_REQUEST_PARTS = 128,     /* -R options of a job, sections of a string, or names in a section */
-};
+#include "core/base/limits.h"
 
 typedef struct {
     const char *at;

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-enum {
-    MAX_RANGE_DIGITS = 9
-};
-
 const Label *host_label(const Host *host, const char *name) {
     for (uint32_t i = 0; i < host->label_count; i++)
         if (strcmp(host->labels[i].name, name) == 0)

@@ -9,10 +9,6 @@ typedef uint32_t HostId; /* an index into Cluster.hosts, which is the scenario's
 
 #define NO_ID UINT32_MAX
 
-enum {
-    MAX_NAME_BYTES = 255 /* of a host, pool or group, and of a range */
-};
-
 /* A resource is an index into Cluster.resources. The named consumables follow these two. */
 enum {
     RESOURCE_CPU,

@@ -7,7 +7,6 @@
 enum {
     DAY_MINUTES = 24 * 60,
     WEEK_MINUTES = 7 * DAY_MINUTES,
-    MAX_WINDOW_INTERVALS = 100,
 };
 
 struct Window {

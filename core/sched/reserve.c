@@ -23,7 +23,8 @@ void reserves_begin_pass(Reserves *reserves) {
 }
 
 bool reserves_await(const Reserves *reserves, uint32_t queue) {
-    return reserves->model->scenario->queues[queue].reserve > 0 && reserves->gatherings[queue].pass != reserves->pass;
+    return reserves->model->scenario->queues[queue].reserve > 0 &&
+           reserves->gatherings[queue].pass != reserves->pass;
 }
 
 void reserves_offer(Reserves *reserves, JobId job, Time now) {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    MAX_COLUMNS = 2000,
     HEADER_LINES = 200,         /* how far down the header may be */
     HEAD_BYTES = 64 << 10,      /* how much is looked at for clues to the notation */
     MOST_HEAD_BYTES = 32 << 20, /* and how much if some cell needs one */
@@ -180,7 +179,7 @@ bool csv_names_match(const char *a, const char *b) {
 
 static uint32_t count_known(const Csv *csv, const char *const *known) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < MIN(csv->cells.count, MAX_COLUMNS); i++) {
+    for (uint32_t i = 0; i < MIN(csv->cells.count, MAX_CSV_COLUMNS); i++) {
         const char *cell = csv->cells.items[i].text, *const *name = known;
         while (*name && !(*cell && csv_names_match(cell, *name)))
             name++;
@@ -235,8 +234,8 @@ static bool read_header(Csv *csv, const char *const *known, GError **error) {
     csv->header_quoted = has_quotes(csv, line);
     if (!split_row(csv, line, true, error))
         return false;
-    if (csv->cells.count > MAX_COLUMNS)
-        return fail_at(error, csv->where, "the header is past the limit of %d columns", MAX_COLUMNS);
+    if (csv->cells.count > MAX_CSV_COLUMNS)
+        return fail_at(error, csv->where, "the header is past the limit of %d columns", MAX_CSV_COLUMNS);
     VEC_EACH (cell, &csv->cells)
         g_ptr_array_add(csv->header, g_utf8_make_valid(cell->text, -1));
     return true;

@@ -11,11 +11,6 @@
 
 #define MERGE_KEY "<<"
 
-enum {
-    MAX_YAML_BYTES = 32 << 20,
-    MAX_YAML_NODES = 2000000, /* keys and values, with aliases expanded */
-};
-
 typedef struct {
     yaml_parser_t parser;
     yaml_event_t event; /* the current one */

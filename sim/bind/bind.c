@@ -1,5 +1,6 @@
 #include "sim/bind/bind.h"
 
+#include "core/base/memory_cap.h"
 #include "core/base/parse.h"
 #include "sim/bind/dependencies.h"
 
@@ -165,8 +166,9 @@ static bool jobs_bind(Binding *binding, GError **error) {
     const Scenario *scenario = model->scenario;
     const Workload *workload = model->workload;
     const int64_t count = jobs_count(workload, binding->lines);
-    if (count > MAX_JOBS)
-        return fail_past_limit(error, "the number of jobs, with the elements of arrays,", MAX_JOBS);
+    if (count > limit_of_jobs())
+        return fail_past_limit(error, "the number of jobs, with the elements of arrays,",
+                               (int)limit_of_jobs());
     model->jobs = binding->jobs = arena_array(model->arena, BoundJob, count);
     *vec_add(&binding->extras) = (JobExtra){0};
     /* No job starts before the first submission, which is where the window otherwise opens. */

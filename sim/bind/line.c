@@ -1,6 +1,7 @@
 /* Reads each distinct request once, and finds those that ask for the same. */
 #include "sim/bind/demand.h"
 
+#include "core/base/memory_cap.h"
 #include "sim/bind/draft.h"
 
 #include <string.h>
@@ -67,8 +68,9 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     if (!bsub_parse(scratch, names_text(binder->workload->names, text), &bsub, NULL))
         return true;
     reading->elements += bsub.array.count;
-    if (reading->elements > MAX_JOBS)
-        return fail_past_limit(error, "the number of jobs, with the elements of arrays,", MAX_JOBS);
+    if (bsub.array.count && reading->elements > limit_of_jobs())
+        return fail_past_limit(error, "the number of jobs, with the elements of arrays,",
+                               (int)limit_of_jobs());
 
     const Word *notes = NULL;
     for (const Word *option = bsub.unmodelled; option; option = option->next)
@@ -84,7 +86,7 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     reading->apps[request] = binder_text(binder, bsub.app);
     if (bsub.queues)
         reading->queues[request] =
-            binder_text(binder, arena_printf(scratch, "%.*s", (int)strcspn(bsub.queues, " \t"), bsub.queues));
+            binder_text(binder, arena_slice(scratch, bsub.queues, strcspn(bsub.queues, " \t")));
     return true;
 }
 

@@ -78,6 +78,5 @@ Status commands_run(const char *const *words) {
     if (!failure)
         return STATUS_OK;
     print_error(failure->message);
-    /* A library's own error has a code that means something else. */
-    return failure->domain == g_quark_from_static_string("gpuqsim") ? (Status)failure->code : STATUS_FAULT;
+    return error_status(failure);
 }

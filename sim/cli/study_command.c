@@ -4,10 +4,6 @@
 
 #include <sched.h>
 
-enum {
-    MAX_THREADS = 1024
-};
-
 const Flag vary_flags[] = {
     {"--vary", "KEY=VALUES", "The values of a scenario key: a,b or LO..HI[:STEP] or a YAML list",
      .repeats = true},

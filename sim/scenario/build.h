@@ -4,12 +4,6 @@
 #include "sim/scenario/settings_private.h"
 #include "sim/scenario/values.h"
 
-enum {
-    MAX_RESOURCES = 1000,
-    MAX_WINDOWS = 1000,
-    MAX_EXPANDED_BYTES = 256 << 20, /* that lists of hosts and users may take once they are expanded */
-};
-
 typedef struct {
     const Settings *settings;
     const Workload *workload; /* NULL if the scenario is only being checked */

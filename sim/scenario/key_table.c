@@ -166,7 +166,7 @@ const Key scenario_keys[] = {
     {"groups", KEY_MAP, .help = NULL},
     {"groups.NAME", KEY_WORDS, .help = "Users. The name may stand wherever users do."},
 
-    {"queues", KEY_MAP, .help = NULL},
+    {"queues", KEY_MAP, .most = MAX_QUEUES},
     {"queues.NAME", KEY_MAP, .help = "With no queues at all, any queue name is accepted."},
     {QUEUE "priority", KEY_INTEGER, FROM(-1e9, INT32_MAX), .fallback = "1", .help = "Higher goes first."},
     {QUEUE "hosts", KEY_WORDS, .fallback = "[all]", .help = "Where its jobs run."},

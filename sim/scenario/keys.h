@@ -2,13 +2,12 @@
  */
 #pragma once
 
+#include "core/base/limits.h"
+
 #include <stdbool.h>
 
 enum {
-    MAX_POOLS = 1000,
-    MAX_ENTRIES = 10000,          /* of a list or mapping whose row sets no other limit */
-    MAX_CHECKED_VALUES = 1000000, /* in all, with bare lists split into their words */
-    TYPO_DISTANCE = 2,            /* a name this few edits from a known one is taken to be a slip */
+    TYPO_DISTANCE = 2, /* a name this few edits from a known one is taken to be a slip */
 };
 
 typedef enum {

@@ -8,12 +8,6 @@
 #include <sys/stat.h>
 
 /* For a whole directory, a file counting each time that it is included. */
-enum {
-    MAX_INPUTS = 1000,
-    MAX_WORDS = 1000000,
-    MAX_MIB = 32,
-};
-
 typedef struct Reading {
     LsfFiles *files;
     bool batch;
@@ -106,9 +100,9 @@ static bool statement_deliver(Reading *reading, GString *statement, Where where,
     /* A word can end at any of these. */
     for (const char *at = text; *at; at += strspn(at, LSF_BLANKS)) {
         at += 1 + strcspn(at + 1, LSF_BLANKS "[(),\"");
-        if (++reading->files->words > MAX_WORDS)
+        if (++reading->files->words > MAX_LSF_WORDS)
             return fail_at(error, where, "the directory passes the limit of %d words and brackets",
-                           MAX_WORDS);
+                           MAX_LSF_WORDS);
     }
     if (*text && reading->skipping) {
         text[strcspn(text, LSF_BLANKS "=")] = '\0';
@@ -126,8 +120,8 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
     Where start = NOWHERE;
     for (Slice line; source_line(source, &line, &failure);) {
         const Where where = source_where(source);
-        if ((reading->files->bytes += line.length + 1) > (size_t)MAX_MIB << 20)
-            return fail_at(error, where, "the directory passes the limit of %d MiB", MAX_MIB);
+        if ((reading->files->bytes += line.length + 1) > (size_t)MAX_LSF_MIB << 20)
+            return fail_at(error, where, "the directory passes the limit of %d MiB", MAX_LSF_MIB);
         g_autofree char *text = blanks_normalize(g_utf8_make_valid(line.text, (gssize)line.length));
         start = statement->len ? start : where;
         if (*text == '#' && statement->len == 0 && !directive_read(reading, text, where, error))
@@ -154,8 +148,8 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
 static bool file_read(Reading reading, const char *path, Where from, GError **error) {
     if (reading.depth > MAX_NESTING)
         return fail_at(error, from, "includes are nested deeper than the limit of %d", MAX_NESTING);
-    if (reading.files->inputs.count >= MAX_INPUTS)
-        return fail_at(error, from, "the directory passes the limit of %d includes", MAX_INPUTS);
+    if (reading.files->inputs.count >= MAX_LSF_FILES)
+        return fail_at(error, from, "the directory passes the limit of %d includes", MAX_LSF_FILES);
     const bool identified = stat(path, &reading.file) == 0;
     for (const Reading *outer = reading.includer; identified && outer; outer = outer->includer)
         if (outer->file.st_dev == reading.file.st_dev && outer->file.st_ino == reading.file.st_ino)

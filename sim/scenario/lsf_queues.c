@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    MAX_QUEUES = 1000, /* each may preempt all the rest */
     DEFAULT_MBD_SLEEP_S = 60,
 };
 
@@ -196,9 +195,9 @@ static bool preemptions_read(LsfDir *dir, GError **error) {
 }
 
 bool lsf_queues_read(LsfDir *dir, GError **error) {
-    if (dir->files.records[LSF_QUEUE].count > MAX_QUEUES)
-        return fail_at(error, dir->files.records[LSF_QUEUE].items[MAX_QUEUES].where,
-                       "more queues than the limit of %d", MAX_QUEUES);
+    if (dir->files.records[LSF_QUEUE].count > MAX_LSF_QUEUES)
+        return fail_at(error, dir->files.records[LSF_QUEUE].items[MAX_LSF_QUEUES].where,
+                       "more queues than the limit of %d", MAX_LSF_QUEUES);
     VEC_EACH (record, &dir->files.records[LSF_QUEUE])
         if (!queue_read(dir, record, error))
             return false;

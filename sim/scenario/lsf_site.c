@@ -5,7 +5,6 @@
 #include <string.h>
 
 enum {
-    MAX_NAMES_VISITED = 1000000,
     BYTES_PER_NAME = 64,
 };
 
@@ -92,9 +91,9 @@ LsfHost *lsf_hosts_add(LsfHosts *hosts, const char *name, Where where) {
 
 bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error) {
     *visited += (int64_t)count;
-    return *visited <= MAX_NAMES_VISITED ||
+    return *visited <= MAX_LSF_NAMES ||
            fail_at(error, where, "the directory's lists of hosts pass the limit of %d names in all",
-                   MAX_NAMES_VISITED);
+                   MAX_LSF_NAMES);
 }
 
 bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **error) {

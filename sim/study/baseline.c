@@ -5,7 +5,6 @@
 enum {
     BASELINE_VERSION = 1,
     BASELINE_DIGITS = 10, /* the last bits of a figure may depend on the C library */
-    MAX_BASELINE_BYTES = 16 << 20,
 };
 
 #define CURE "make it with --update"

@@ -10,7 +10,6 @@
 
 enum {
     LAST_PERCENT = 130, /* of capacity that arrives */
-    MAX_ARRIVALS = 10000000,
 };
 
 /* One replication. */
@@ -94,10 +93,10 @@ static bool draw_arrivals(const Model *model, Amount target, Arrivals *arrivals,
         /* As published, this looks at one GPU of the job, so a large one may go past the target. */
         if (total + MIN(gpus_asked(model, job), GPU_WHOLE) > target)
             break;
-        if (arrivals->count >= MAX_ARRIVALS)
+        if (arrivals->count >= MAX_FILL_ARRIVALS)
             return fail(error, STATUS_BAD_INPUT,
                         "these jobs ask for so few GPUs that over %d would be needed to fill the cluster",
-                        MAX_ARRIVALS);
+                        MAX_FILL_ARRIVALS);
         total += gpus_asked(model, job);
         *vec_add(arrivals) = (Arrival){.job = job};
     }
