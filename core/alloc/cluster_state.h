@@ -47,12 +47,6 @@ static inline bool cluster_state_is_up(const ClusterState *state, HostId host) {
     return cluster_state_host(state, host)->up;
 }
 
-/* Warms the cache for a change to some parts' hosts. */
-static inline void cluster_state_expect(const ClusterState *state, const Placement *placement) {
-    VEC_EACH (part, placement)
-        __builtin_prefetch(cluster_state_host(state, part->host), 1);
-}
-
 void cluster_state_set_up(ClusterState *state, HostId host, bool up);
 
 /* For a state whose GPU loads nobody reads: it stops recording those that cannot change a placement. */

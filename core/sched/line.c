@@ -101,7 +101,7 @@ static bool is_ranked(const Line *line, const Bucket *bucket) {
     return line->ledger && bucket->class->account != NO_ID;
 }
 
-/* Every change to a bucket lies between these two. */
+/* Every change to a bucket that its lane could see lies between these two. */
 static void bucket_unfile(Line *line, Bucket *bucket) {
     if (bucket->jobs)
         tree_remove(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed);
@@ -133,9 +133,15 @@ void line_add(Line *line, JobId job, bool dependent) {
     line_expect(line, job);
     if (!bucket->jobs && is_ranked(line, bucket))
         *vec_add(&line->account_buckets[bucket->class->account]) = (uint32_t)(bucket - line->buckets);
-    bucket_unfile(line, bucket);
-    tree_add(&line->forest, &bucket->jobs, line_turn(line, job), bound->estimate, bound->mem_mib, job);
-    bucket_file(line, bucket);
+    const Turn turn = line_turn(line, job);
+    const TreeNode *root = &line->forest.nodes.items[bucket->jobs];
+    const bool unseen = bucket->jobs && turn > root->turn && bound->estimate >= root->least_estimate &&
+                        bound->mem_mib >= root->least_mem;
+    if (!unseen)
+        bucket_unfile(line, bucket);
+    tree_add(&line->forest, &bucket->jobs, turn, bound->estimate, bound->mem_mib, job);
+    if (!unseen)
+        bucket_file(line, bucket);
 }
 
 void line_remove(Line *line, JobId job, bool dependent) {

@@ -135,7 +135,8 @@ static bool refusal_is_typical(const Gate *gate, const Lane *lane) {
 static void refusal_note(Pass *pass, Lane *lane, const Gate *gate) {
     Scheduler *scheduler = pass->scheduler;
     const JobId gatherer = scheduler->reserves.gatherings[lane->class->queue].job;
-    if (gate->refusers & GATE_RESERVES && gatherer != NO_ID && line_bucket(&scheduler->line, gatherer)->lane == lane)
+    if (gate->refusers & GATE_RESERVES && gatherer != NO_ID &&
+        line_bucket(&scheduler->line, gatherer)->lane == lane)
         return; /* that one may take what it has gathered */
     const bool firm = refusal_is_firm(gate);
     if (!firm && !refusal_is_typical(gate, lane))
@@ -261,8 +262,8 @@ static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
     if (place(scheduler->placer, scheduler->state, demand, gate.kinds || filter.only ? &filter : NULL,
               &scheduler->placement)) {
         if (scheduler->ledger)
-walk_started(&scheduler->walk);
-pass->unsettled |= pass->doubted;
+            walk_started(&scheduler->walk);
+        pass->unsettled |= pass->doubted;
         scheduler_start(scheduler, demand, pass->promise != NULL);
         return TRY_STARTED;
     }
@@ -271,7 +272,8 @@ pass->unsettled |= pass->doubted;
     if (!gate.refusers && filter.avoid && !lane->preempts)
         lack_note(scheduler, lane, lack_under(lane, pass->promise), demand->mem);
     pass->doubted |= gate.passed_over > 0;
-return job_refused(pass, lane, &gate); }
+    return job_refused(pass, lane, &gate);
+}
 
 static Try job_try(Pass *pass, Lane *lane, JobId job) {
     Scheduler *scheduler = pass->scheduler;
@@ -391,24 +393,27 @@ static bool line_try(Pass *pass) {
     return front == TRY_STARTED || (front != TRY_PREEMPTED && other_jobs_try(pass));
 }
 
-bool pass_run(Scheduler *scheduler, uint32_t id) {
+void pass_run(Scheduler *scheduler, uint32_t id) {
     const Policy *policy = scheduler->policy;
     Partition *partition = &scheduler->partitions[id];
     Pass pass = {scheduler, id, partition, &scheduler->state->partitions[id],
-                 .attentive = policy->backfill == BACKFILL_GREEDY ? scheduler->plan != NULL
-                              : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
+                 .attentive = policy->backfill == BACKFILL_GREEDY
+                                  ? scheduler->plan != NULL
+                                  : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
     const bool alone = partition->settled && partition->newcomer != NO_ID;
     if (alone) {
         pass.doubted = partition->doubted;
         newcomer_try(&pass);
     }
+    partition->cause_stands &= alone && partition->newcomer != NO_ID;
     scheduler_file_newcomer(scheduler, partition);
-    if (!alone && !line_try(&pass))
-        return false;
+    if (!alone && !line_try(&pass)) {
+        scheduler_touch(scheduler, id);
+        return;
+    }
     partition->settled = scheduler->can_settle && !pass.unsettled;
     partition->doubted = pass.doubted;
     /* The warning is owed even if no later job had room. */
     if (scheduler->unestimated > 0 && !scheduler->lacked_estimates && owes_protection(&pass))
         protect_blocked_jobs(&pass);
-    return true;
 }

@@ -14,12 +14,15 @@ typedef struct {
     uint64_t freed;                       /* how many times something has been freed on one of its hosts */
     HostId freed_hosts[FREED_HOSTS_KEPT]; /* the latest of those hosts, in a ring */
     JobId blocked;                        /* the first blocked job of its last pass, or NO_ID */
-    /* Every job in its line would fail again, as nothing has happened since the last pass. Then one job that comes after
-     * them all can be tried by itself, and joins the line only if it must wait. */
+    /* Every job in its line would fail again, as nothing has happened since the last pass. Then one job that
+     * comes after them all can be tried by itself, and joins the line only if it must wait. */
     bool settled;
-    bool doubted; /* as Pass.doubted, for the jobs that failed then */
-JobId newcomer; /* or NO_ID */
+    bool doubted;   /* as Pass.doubted, for the jobs that failed then */
+    JobId newcomer; /* or NO_ID */
     Turn last_turn; /* no job in its line has a later one */
+    bool unexplained;
+
+    bool cause_stands; /* nothing has happened since but that jobs have joined the end of the line */
     Cause idle_cause;
     Amount idle_gpus;
 } Partition;
@@ -55,19 +58,20 @@ struct Scheduler {
     Quotas *quotas, *no_use;
     IdList *held_buckets; /* by quota */
     Partition *partitions;
-    uint64_t *changed,
-        *unexplained;         /* bitsets of partitions: that need a pass, and whose idle GPUs need a cause */
+    uint64_t *changed; /* a bitset of the partitions that need a pass */
+    uint32_t changed_count;
+    IdList unexplained;       /* the partitions whose idle GPUs need a cause */
     Amount idle_gpus[CAUSES]; /* of all partitions */
     Admission *admissions;    /* by class */
     Arena *texts;
     uint32_t unestimated; /* running jobs with no planned end */
     bool lacked_estimates, has_local_quotas;
     bool can_settle; /* a job that fails in one pass fails in the next, unless something changes */
-bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
+    bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
     /* Scratch space. */
     Placement placement, booking;
     IdList only, unplanned;
-uint64_t *only_bits;
+    uint64_t *only_bits;
     VEC(Doubt) doubts;
     VEC(Running *) victims;
 };
@@ -81,13 +85,13 @@ typedef struct {
     uint32_t blocked_count;
     bool attentive;   /* it still matters of some lanes which jobs are blocked */
     Promise *promise; /* once some later job has needed it */
-    bool doubted; /* a job has been refused in a way that a start could undo, */
-bool unsettled; /* and another has started since */
-bool booked;      /* a plan has */
+    bool doubted;     /* a job has been refused in a way that a start could undo, */
+    bool unsettled;   /* and another has started since */
+    bool booked;      /* a plan has */
 } Pass;
 
-/* Returns false if it was cut short by a preemption, and must begin again. */
-bool pass_run(Scheduler *scheduler, uint32_t partition);
+/* A preemption cuts it short, and leaves the partition changed. */
+void pass_run(Scheduler *scheduler, uint32_t partition);
 
 /* Makes a running job hold its place, or cease to, in every book but the roster. */
 void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded);

@@ -110,7 +110,7 @@ void promises_add(Promises *all, const Running *running, bool guarded) {
     }
     future_keep(all, promise->future, running);
     promise->stands &= guarded;
-    promise->hosts_stand &= promise->has_essential;
+    promise->hosts_stand &= promise->has_essential || (promise->traits && promise->traits->by_hosts);
     VEC_EACH (part, &running->placement)
         promise->hosts_stand &= !bitset_has(promise->witness, part->host);
 }
@@ -138,8 +138,11 @@ void promises_remove(Promises *all, const Running *running) {
     }
 }
 
-void promises_expect(const Promises *all, const Placement *placement) {
-    cluster_state_expect(all->state, placement);
+void promises_expect(const Promises *all, const Running *running) {
+    const Heap *heap = &all->promises[running->partition].future->running;
+    __builtin_prefetch(cluster_state_host(all->state, running->first_host));
+    if (heap_has(heap, running->slot))
+        __builtin_prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -193,12 +196,28 @@ static bool fits_then(Promise *promise, const Placement **witness) {
     return is_counted(promise) || (*witness = promise_fits(promise)) != NULL;
 }
 
-/* Whether the totals show that it needs the last job to have ended. */
+/* For a job that takes whole hosts: the hosts that will be idle, and how many more than it needs. */
+static const HostMap *idle_hosts(const Promise *promise, int64_t *spare) {
+    const Gauge *gauge = promise->traits->gauges;
+    const HostMap *idle = promise->all->state->by_gpus.index.maps[gauge->level];
+    *spare = (int64_t)(idle ? idle->count : 0) - gauge->hosts;
+    return idle;
+}
+
+/* Whether the counters show that it would not fit before the last job ends. */
 static bool needs_last_end(const Promise *promise) {
     const Promises *all = promise->all;
     const Running *last = all->roster->slots.items[promise->future->ended.entries.items[0].id];
-    const bool frees_all = placer_traits(all->placer, last->demand.shape)->idle_gpus > 0;
-    return !all->tied && !totals_suffice(promise, (Free){frees_all ? last->gpus : 0, last->cpu});
+    const Traits *traits = placer_traits(all->placer, last->demand.shape);
+    if (all->tied)
+        return false;
+    if (!promise->traits->by_hosts || traits->fickle)
+        return !totals_suffice(promise, (Free){last->takes_turns ? 0 : last->gpus, last->cpu});
+    int64_t spare = 0;
+    const HostMap *idle = idle_hosts(promise, &spare);
+    for (uint32_t i = 0; spare >= 0 && i < last->placement.count; i++)
+        spare -= bitset_has(idle->bits, last->placement.items[i].host);
+    return spare < 0;
 }
 
 static void promise_find(Promise *promise, Time now) {
@@ -267,8 +286,7 @@ static void witness_set(Promise *promise, const Placement *placement) {
     const Promises *all = promise->all;
     const size_t size = all->words * sizeof *promise->witness;
     if (!placement && promise->traits->by_hosts) {
-        memcpy(promise->witness, all->state->by_gpus.index.maps[promise->traits->gauges[0].level]->bits,
-               size);
+        memcpy(promise->witness, idle_hosts(promise, &promise->spare_hosts)->bits, size);
         return;
     }
     memset(promise->witness, placement ? 0 : UINT8_MAX, size);
@@ -284,11 +302,9 @@ static bool witness_decides(const Promise *promise) {
 
 static void hosts_note(Promise *promise, const Placement *witness) {
     Promises *all = promise->all;
-    const Gauge *gauge = promise->traits->gauges;
     witness_set(promise, witness);
     promise->hosts_stand = true;
-    const bool tight = !witness && promise->traits->by_hosts &&
-                       !ladder_has(&all->state->by_gpus, gauge->level, gauge->hosts + 1);
+    const bool tight = !witness && promise->traits->by_hosts && promise->spare_hosts == 0;
     const uint64_t *found = tight ? promise->witness : memset(all->found, 0, all->words * sizeof *all->found);
     if (witness && witness_decides(promise))
         place_essential_hosts(all->placer, all->state, &promise->demand, witness, all->found);
@@ -319,7 +335,20 @@ static bool is_harmless(const Promise *promise, const Demand *demand, const Part
                                       placer_traits(promise->all->placer, demand->shape)->one_host);
 }
 
+/* Whether a later job's parts can just be counted against the hosts that will be spare. */
+static bool counts_hosts(const Promise *promise, const Demand *demand) {
+    return promise->traits->by_hosts && is_counted(promise) && promise->time != NEVER &&
+           !placer_traits(promise->all->placer, demand->shape)->fickle;
+}
+
 bool promise_take(Promise *promise, const Demand *demand, const Part *part) {
+    if (counts_hosts(promise, demand)) {
+        const bool spent = bitset_has(promise->witness, part->host);
+        if (spent && promise->spare_hosts == 0)
+            return false;
+        promise->spare_hosts -= spent;
+        return true;
+    }
     if (is_harmless(promise, demand, part))
         return true;
     cluster_state_apply(promise->all->state, demand, part, 1);
@@ -328,15 +357,17 @@ bool promise_take(Promise *promise, const Demand *demand, const Part *part) {
         return true;
     const Placement *witness = NULL;
     const bool kept = fits_then(promise, &witness);
-    if (kept)
+    if (witness)
         witness_set(promise, witness);
-    else
+    if (!kept)
         promise_undo(promise, demand, part);
     return kept;
 }
 
 void promise_undo(Promise *promise, const Demand *demand, const Part *part) {
-    if (promise->tried > 0) {
+    if (counts_hosts(promise, demand)) {
+        promise->spare_hosts += bitset_has(promise->witness, part->host);
+    } else if (promise->tried > 0) {
         promise->tried--;
         cluster_state_release(promise->all->state, demand, part, 1);
     }

@@ -19,12 +19,13 @@ typedef struct {
     Promises *all;
     Future *future;
     bool stands;         /* nothing that could move its time has happened */
-    bool hosts_stand;    /* nor anything that could change the next three */
+    bool hosts_stand;    /* nor anything that could change the next four */
     uint64_t *witness;   /* a bitset of hosts among which the job will fit, */
     uint64_t *essential; /* and of those of which it cannot spare a GPU */
     bool has_essential;
-    uint64_t barring; /* changes whenever promise_barred_hosts may have ceased to bar some host */
-    uint32_t tried;   /* how many parts of a later job are in the future for now */
+    int64_t spare_hosts; /* if it takes whole hosts: how many more will be idle than it needs */
+    uint64_t barring;    /* changes whenever promise_barred_hosts may have ceased to bar some host */
+    uint32_t tried;      /* how many parts of a later job are in the future for now */
 } Promise;
 
 Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar);
@@ -33,7 +34,7 @@ void promises_free(Promises *promises);
 /* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
 void promises_add(Promises *promises, const Running *running, bool guarded);
 void promises_remove(Promises *promises, const Running *running);
-void promises_expect(const Promises *promises, const Placement *placement);
+void promises_expect(const Promises *promises, const Running *running);
 void promises_set_host(Promises *promises, HostId host, bool up);
 
 /* The promise to a blocked job. It lasts until the next one in the partition. */

@@ -6,6 +6,7 @@
 typedef struct Running {
     uint32_t slot; /* a small number, which another job gets once this one has stopped */
     bool live;
+    HostId first_host;
     bool takes_turns; /* on some GPU */
     Demand demand;
     Placement placement;

@@ -25,7 +25,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                         .held_buckets = g_new0(IdList, model->quota_count),
                         .partitions = g_new0(Partition, model->partition_count),
                         .changed = bitset_new(model->partition_count),
-                        .unexplained = bitset_new(model->partition_count),
+
                         .admissions = g_new0(Admission, model->class_count),
                         .only_bits = bitset_new(scenario->cluster.host_count),
                         .texts = arena_new()};
@@ -75,7 +75,7 @@ void scheduler_free(Scheduler *self) {
     void *const blocks[] = {self->held_buckets,
                             self->partitions,
                             self->changed,
-                            self->unexplained,
+                            self->unexplained.items,
                             self->admissions,
                             self->placement.items,
                             self->booking.items,
@@ -93,10 +93,21 @@ void scheduler_make_lean(Scheduler *self) {
     cluster_state_make_lean(self->state);
 }
 
+static void partition_change(Scheduler *self, uint32_t partition) {
+    self->changed_count += !bitset_has(self->changed, partition);
+    bitset_add(self->changed, partition);
+}
+
+static void partition_unexplain(Scheduler *self, uint32_t partition) {
+    if (!self->partitions[partition].unexplained)
+        *vec_add(&self->unexplained) = partition;
+    self->partitions[partition].unexplained = true;
+}
+
 void scheduler_touch(Scheduler *self, uint32_t partition) {
     if (partition == NO_ID)
         return;
-    bitset_add(self->changed, partition);
+    partition_change(self, partition);
     self->partitions[partition].settled = false;
 }
 
@@ -134,7 +145,7 @@ void scheduler_submit(Scheduler *self, JobId job, bool dependent) {
     if (partition->settled && last && !dependent && partition->newcomer == NO_ID) {
         line_expect(&self->line, job);
         partition->newcomer = job;
-        bitset_add(self->changed, id);
+        partition_change(self, id);
     } else {
         line_add(&self->line, job, dependent);
         scheduler_touch(self, id);
@@ -148,10 +159,10 @@ void scheduler_withdraw(Scheduler *self, JobId job, bool dependent) {
         partition->newcomer = NO_ID;
     else
         line_remove(&self->line, job, dependent);
-    partition->settled = false;
+    partition->settled = partition->cause_stands = false;
     if (self->reserves.gatherings[queue].job == job)
         reserves_end(&self->reserves, queue, NEVER);
-    bitset_add(self->unexplained, self->model->queue_partition[queue]);
+    partition_unexplain(self, self->model->queue_partition[queue]);
 }
 
 /* ---- Jobs that start and stop ---- */
@@ -188,7 +199,7 @@ void scheduler_start(Scheduler *self, const Demand *demand, bool guarded) {
         ledger_record(self->ledger, running, self->now, 1);
     if (placer_traits(self->placer, demand->shape)->claims_shared)
         for (uint32_t partition = 0; partition < self->model->partition_count; partition++)
-            bitset_add(self->unexplained, partition);
+            partition_unexplain(self, partition);
     self->hooks.started(self->hooks.context, running);
 }
 
@@ -207,9 +218,11 @@ static void held_buckets_release(Scheduler *self, const JobClass *class) {
 }
 
 void scheduler_expect(const Scheduler *self, const Running *running) {
-    cluster_state_expect(self->state, &running->placement);
+    for (uint32_t i = 0; i < running->placement.count; i++)
+        __builtin_prefetch(&running->placement.items[i]);
+    __builtin_prefetch(cluster_state_host(self->state, running->first_host));
     if (self->promises)
-        promises_expect(self->promises, &running->placement);
+        promises_expect(self->promises, running);
 }
 
 void scheduler_stop(Scheduler *self, Running *running) {
@@ -261,14 +274,17 @@ void scheduler_set_host(Scheduler *self, HostId host, bool up) {
 
 void scheduler_run(Scheduler *self) {
     const uint32_t count = self->model->partition_count;
-    /* A preemption can change a partition that has had its pass. */
-    while (bitset_next(self->changed, count, 0) < count)
-        BITSET_EACH (partition, self->changed, count) {
-            do
-                bitset_remove(self->changed, partition);
-            while (!pass_run(self, partition));
-            bitset_add(self->unexplained, partition);
+    for (uint32_t from = 0; self->changed_count > 0;) {
+        const uint32_t partition = bitset_next(self->changed, count, from);
+        /* A preemption can change a partition that has had its pass. */
+        from = partition < count ? partition + 1 : 0;
+        while (partition < count && bitset_has(self->changed, partition)) {
+            bitset_remove(self->changed, partition);
+            self->changed_count--;
+            pass_run(self, partition);
+            partition_unexplain(self, partition);
         }
+    }
 }
 
 /* ---- What it knows ---- */

@@ -109,6 +109,7 @@ JobId walk_next(Walk *walk) {
             continue;
         }
         cursor->turn = node->turn | line_rank(walk->line, bucket);
+        __builtin_prefetch(&walk->line->model->jobs[node->value]);
         cursor->from = node->turn;
         if (walk->cursors.count > 1)
             cursor_sink(walk, 0);

@@ -26,8 +26,9 @@ static Cause misfit_cause(Scheduler *scheduler, ClusterState *state, const Deman
 
 static Cause job_cause(Scheduler *scheduler, JobId job) {
     const Lane *lane = line_bucket(&scheduler->line, job)->lane;
-    const Demand demand = {lane->class->shape, scheduler->model->jobs[job].mem_mib, lane->class->mps_key,
-                           .job = job};
+    const Demand demand = {lane->class->shape,
+                           lane->mixed_mem ? scheduler->model->jobs[job].mem_mib : lane->first_mem,
+                           lane->class->mps_key, .job = job};
     const bool full =
         lane->full.stamp == scheduler->partitions[lane->partition].freed && demand.mem >= lane->full.mem;
     if (!full && place_has_hope(scheduler->state, demand.shape, lane->traits, demand.mps_key) &&
@@ -63,14 +64,18 @@ Why scheduler_why(Scheduler *scheduler, JobId job) {
 }
 
 void scheduler_split_idle(Scheduler *scheduler, Amount idle[CAUSES]) {
-    BITSET_EACH (id, scheduler->unexplained, scheduler->model->partition_count) {
+    while (scheduler->unexplained.count > 0) {
+        const uint32_t id = scheduler->unexplained.items[--scheduler->unexplained.count];
         Partition *partition = &scheduler->partitions[id];
-        bitset_remove(scheduler->unexplained, id);
+        partition->unexplained = false;
+        if (partition->cause_stands)
+            continue;
         scheduler->idle_gpus[partition->idle_cause] -= partition->idle_gpus;
         partition->idle_gpus = scheduler->state->partitions[id].gpus;
         const JobId first = partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
         partition->idle_cause = first == NO_ID ? CAUSE_NO_DEMAND : job_cause(scheduler, first);
         scheduler->idle_gpus[partition->idle_cause] += partition->idle_gpus;
+        partition->cause_stands = first != NO_ID;
     }
     /* That includes the hosts that no queue may use. */
     idle[CAUSE_NO_DEMAND] = scheduler->state->total.gpus - scheduler->state->total.gpus_held;

@@ -79,7 +79,7 @@ void job_started(void *context, Running *running) {
 void job_stop(Engine *engine, Running *running, StopReason reason, JobId by) {
     const JobId job = running->demand.job;
     const bool interrupted = reason == STOP_PREEMPTED || reason == STOP_HOST_DOWN;
-    scheduler_expect(engine->scheduler, running);
+
     const Time lost = run_end(engine, running, interrupted);
     scheduler_stop(engine->scheduler, running);
     engine->outcomes[job].end = engine->now;

@@ -7,7 +7,8 @@
 void runs_init(Engine *engine) {
     const Cluster *cluster = &engine->scenario->cluster;
     const Runtime *runtime = &engine->scenario->runtime;
-    engine->speeds_differ = runtime->gpu_speed_count > 0 || runtime->no_link_penalty != 1 || runtime->cross_host_penalty != 1 || runtime->noisy_neighbor != 1;
+    engine->speeds_differ = runtime->gpu_speed_count > 0 || runtime->no_link_penalty != 1 ||
+                            runtime->cross_host_penalty != 1 || runtime->noisy_neighbor != 1;
     engine->setbacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     engine->model_speeds = g_new(double, (size_t)cluster->type_count *MAX_HOST_GPUS);
     engine->models_seen = g_new0(uint32_t, cluster->type_count);
@@ -124,7 +125,8 @@ static void run_schedule(Engine *engine, Progress *progress) {
 static void run_set_speed(Engine *engine, Progress *progress, double speed) {
     progress->run.speed = speed;
     const double span = CLAMP(speed == 1 ? progress->work : progress->work / speed, 0, (double)TIME_MAX);
-    progress->finish = progress->since + (span == (double)(Time)span ? (Time)span : llround(span));
+    /* A half rounds up, however floating point has erred. */
+    progress->finish = progress->since + (Time)(span + 0.500001);
     run_schedule(engine, progress);
 }
 
@@ -170,7 +172,8 @@ const Run *run_begin(Engine *engine, Running *running) {
     return &progress->run;
 }
 
-/* A job ends long after its records were last touched. Each call fetches one step more for the next to end. */
+/* A job ends long after its records were last touched. Each call fetches one step more for the next to end.
+ */
 static void next_end_prefetch(const Engine *engine, bool deep) {
     if (heap_is_empty(&engine->ends))
         return;
@@ -178,13 +181,15 @@ static void next_end_prefetch(const Engine *engine, bool deep) {
     const Running *running = scheduler_roster(engine->scheduler)->slots.items[slot];
     const Progress *progress = &engine->progress.items[slot];
     if (deep) {
-        __builtin_prefetch(running->placement.items);
+        scheduler_expect(engine->scheduler, running);
         __builtin_prefetch(&engine->outcomes[running->demand.job]);
         __builtin_prefetch(&engine->model->jobs[running->demand.job]);
     } else {
         __builtin_prefetch(running);
-        __builtin_prefetch(&running->later);
+        __builtin_prefetch(&running->class);
+        __builtin_prefetch(&running->planned_end);
         __builtin_prefetch(progress);
+        __builtin_prefetch(&progress->running);
         __builtin_prefetch(&progress->deadline);
     }
 }
@@ -192,7 +197,7 @@ static void next_end_prefetch(const Engine *engine, bool deep) {
 Time run_end(Engine *engine, const Running *running, bool requeued) {
     Progress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
-next_end_prefetch(engine, false);
+    next_end_prefetch(engine, false);
     if (!requeued)
         return 0;
     run_catch_up(engine, progress);

@@ -68,7 +68,8 @@ static Integral read_meters(Metrics *metrics, const Part *part, Time now, int ch
 }
 
 static Use *pool_held(const Metrics *metrics, const Part *part) {
-    return &metrics->pool_held[metrics->model->scenario->cluster.hosts[part->host].pool];
+    const Cluster *cluster = &metrics->model->scenario->cluster;
+    return &metrics->pool_held[cluster->pool_count == 1 ? 0 : cluster->hosts[part->host].pool];
 }
 
 Integral metrics_usual_charge(const Metrics *metrics, JobId job, const Outcome *outcome) {
@@ -150,7 +151,7 @@ static void on_time_passed(void *context, Engine *engine, Time from, Time to, co
 Observer metrics_observer(Metrics *metrics) {
     return (Observer){
         .context = metrics,
-.ignores_gpu_loads = true,
+        .ignores_gpu_loads = true,
         .job_started = on_job_started,
         .job_stopped = on_job_stopped,
         .host_changed = on_host_changed,
