@@ -210,13 +210,19 @@ static bool keeps_off_gatherings(const Attempt *attempt, const Parts *parts) {
 
 static bool has_room_now(const Attempt *attempt, const Parts *parts) {
     const Pledges *pledges = attempt->context;
-    return keeps_off_gatherings(attempt, parts) &&
+    /* Which idle GPUs a job that shares them would take is judged only once its tasks are settled. */
+    Parts judged = *parts;
+    Part *last = &judged.items[judged.count - 1];
+    if (last->chunk->gpu.use == USE_SHARED || last->chunk->gpu.use == USE_MPS)
+        last->gpus = 0;
+    return keeps_off_gatherings(attempt, &judged) &&
            (!pledges->plans.count || has_room_throughout(attempt, parts, &pledges->plans));
 }
 
 static bool keeps_pledges(const Attempt *attempt, const Parts *parts) {
     const Pledges *pledges = attempt->context;
-    return keeps_promise(attempt, parts, pledges) && keeps_plans(attempt, parts, &pledges->plans);
+    return keeps_off_gatherings(attempt, parts) && keeps_promise(attempt, parts, pledges) &&
+           keeps_plans(attempt, parts, &pledges->plans);
 }
 
 bool ref_place_now(World *world, JobId job, const Pledges *pledges, bool limited, Parts *parts) {

@@ -203,7 +203,7 @@ static void write_gpu_option(const Writer *writer) {
 
 static void write_resource_option(const Writer *writer) {
     put(writer, " -R \"");
-    put_with(writer, WITH_RARE_LSF, 15, "select[<fast;!fast;ngpus^1;mem^30000>] ");
+    put_with(writer, WITH_RARE_LSF, 15, "select[<fast;!fast;ngpus^1;mem^30000;ngpus_excl_p==0;slots!=3>] ");
     put_with(writer, WITH_RARE_LSF, 10, "order[<slots;-slots;mem>] ");
     if (with(writer, WITH_CONSUMABLES, 50))
         put(writer, "rusage[<scratch=#1-3#;scratch=1/task;license=#1-2#;license=1/task;mem=20G:license=1>] ");
