@@ -59,8 +59,9 @@ static const struct {
     {"closed to its user", FOUR_GPUS "queues: {normal: {users: [<ann;bob>]}}\n" ONE("user: ann")},
     {"trespasses on reservation r",
      FOUR_GPUS "reservations: {r: {hosts: [n], from: <200;199>, to: 300, users: [bob]}}\n" ONE("limit: 200")},
-    {"outside its reservation r", FOUR_GPUS
-     "reservations: {r: {hosts: [n], from: 5, to: 300, users: [<bob;ann>]}}\n" ONE("user: bob, bsub: '-U r'")},
+    {"outside its reservation r",
+     FOUR_GPUS "reservations: {r: {hosts: [n], from: 5, to: 300, users: [<bob;ann>]}}\n" ONE(
+         "user: bob, bsub: '-U r'")},
     {"stays up through an outage",
      "cluster: {pools: {n: {type: dgx-1}}, events: [{at: <500;50>, down: n-0, for: 10}]}\n" ONE("cpus: 1")},
     {"n-0 is up before its time",
