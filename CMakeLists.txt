@@ -12,10 +12,18 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # No NDEBUG: the assertions are cheap, and a stop is better than a wrong number.
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g")
 option(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE "Optimise across files" ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
+# GCC clears a struct with a string instruction, which takes longer to start than plain stores take to finish.
+include(CheckCCompilerFlag)
+set(plain_stores -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
+check_c_compiler_flag(${plain_stores} has_plain_stores)
+if(has_plain_stores AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_compile_options(${plain_stores})
+  add_link_options(${plain_stores})
+endif()
 add_compile_definitions(_GNU_SOURCE GPUQSIM_VERSION="${PROJECT_VERSION}")
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla
     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings $<$<BOOL:${GPUQSIM_STRICT}>:-Werror>)

@@ -1,6 +1,7 @@
 /* What is held on one host. It is one flat block, so that "what if" can copy it. */
 #pragma once
 
+#include "core/base/prefetch.h"
 #include "core/model/model.h"
 #include "core/model/placement.h"
 
@@ -76,7 +77,7 @@ static inline const GpuLoad *host_gpus(const HostState *host) {
     return (const GpuLoad *)(host_bound_cores(host) + MAX_SOCKETS);
 }
 
-enum { CACHE_LINE = 64 };
+
 
 /* The size of every HostState of a cluster. */
 size_t host_state_size(const Cluster *cluster);

@@ -1,5 +1,7 @@
 #include "core/alloc/host_walk.h"
 
+#include "core/base/prefetch.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -163,7 +165,7 @@ static void ranked_gather_remembered(const HostWalk *walk, HostWalk *all, uint64
     IdList *hosts = &search->scratch->candidates;
     hosts->count = 0;
     for (HostId host; (host = host_walk_next(all)) != NO_ID;) {
-        __builtin_prefetch(score_memo_note(memo, score_memo_key(search->state, host, question)));
+        prefetch(score_memo_note(memo, score_memo_key(search->state, host, question)));
         *vec_add(hosts) = host;
     }
     VEC_EACH (host, hosts) {

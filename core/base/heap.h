@@ -23,6 +23,9 @@ void heap_set(Heap *heap, uint32_t id, Time time);
 /* Does nothing if the id is not there. */
 void heap_remove(Heap *heap, uint32_t id);
 
+/* The id that comes after the first, in a heap of two or more. */
+uint32_t heap_second(const Heap *heap);
+
 void heap_clear(Heap *heap);
 
 static inline bool heap_has(const Heap *heap, uint32_t id) {

@@ -1,9 +1,10 @@
 #include "core/sched/fairshare.h"
 
 #include <math.h>
-#include <string.h>
 
 #define LEAST_USE 0.01
+#define SAFELY_LESS (1 - 1e-9) /* than a value that has been rounded */
+#define MOST_DECAY 100.0       /* an exponent that keeps every product finite */
 
 typedef struct {
     Time as_of;
@@ -18,12 +19,24 @@ struct Ledger {
     const Model *model;
     const Fairshare *factors;
     double decay_rate; /* for each hour */
-    double floor_decay;
+
+    double rest; /* the rank of an account with the usual shares that has used nothing */
     Use uses[];
 };
 
 static double hours(Integral span) {
-    return (double)span / HOUR;
+    /* Converting all 128 bits is a slow library call. */
+    return (span == (int64_t)span ? (double)(int64_t)span : (double)span) / HOUR;
+}
+
+/* The shares that most accounts have, if most have the same (Boyer and Moore's vote). */
+static double usual_shares(const Model *model) {
+    double shares = 1;
+    for (uint32_t account = 0, lead = 0; account < model->account_count; account++) {
+        shares = lead == 0 ? model->accounts[account].shares : shares;
+        lead += model->accounts[account].shares == shares ? 1 : -1;
+    }
+    return shares;
 }
 
 Ledger *ledger_new(const Model *model) {
@@ -33,8 +46,8 @@ Ledger *ledger_new(const Model *model) {
     ledger->model = model;
     ledger->factors = &model->scenario->policy.fairshare;
     ledger->decay_rate = ledger->factors->hist_hours > 0 ? M_LN10 / ledger->factors->hist_hours : 0;
-    /* A little less than the true decay, to be safe from rounding. */
-    ledger->floor_decay = exp(-ledger->decay_rate * hours(FLOOR_SPAN)) * (1 - 1e-9);
+    const bool rests = ledger->factors->run_job_factor >= LEAST_USE && usual_shares(model) > 0;
+    ledger->rest = rests ? ledger->factors->run_job_factor / usual_shares(model) : INFINITY;
     return ledger;
 }
 
@@ -64,25 +77,48 @@ void ledger_record(Ledger *ledger, const Running *running, Time now, int32_t sig
     }
 }
 
-static uint32_t rank_with(const Ledger *ledger, uint32_t account, Time now, double decay) {
+typedef union {
+    float value;
+    uint32_t bits;
+} Rank;
+
+static uint32_t rank_bits(double rank) {
+    return (Rank){.value = rank > FLT_MAX ? INFINITY : (float)rank}.bits;
+}
+
+/* The rank, with only so much of the CPU time counted. */
+static double rank_with(const Ledger *ledger, uint32_t account, Time now, double kept) {
     const Use *use = &ledger->uses[account];
     const Fairshare *factors = ledger->factors;
     const double sum =
-        factors->cpu_time_factor * cpu_hours(ledger, use, now) * decay +
+        factors->cpu_time_factor * cpu_hours(ledger, use, now) * kept +
         factors->run_time_factor * hours((Integral)use->jobs * now - use->starts) +
         factors->run_job_factor * (1 + (double)use->cpu / MILLI) +
         factors->gpu_run_time_factor * hours((Integral)use->gpus * now - use->gpu_starts) / GPU_WHOLE;
     const double shares = ledger->model->accounts[account].shares;
-    const float rank = shares > 0 ? (float)MIN(MAX(sum, LEAST_USE) / shares, FLT_MAX) : INFINITY;
-    uint32_t bits = 0;
-    memcpy(&bits, &rank, sizeof bits);
-    return bits;
+    return shares > 0 ? MAX(sum, LEAST_USE) / shares : INFINITY;
 }
 
 uint32_t ledger_rank(const Ledger *ledger, uint32_t account, Time now) {
-    return rank_with(ledger, account, now, 1);
+    return rank_bits(rank_with(ledger, account, now, 1));
 }
 
-uint32_t ledger_floor(const Ledger *ledger, uint32_t account, Time now) {
-    return rank_with(ledger, account, now, ledger->floor_decay);
+double ledger_growth(const Ledger *ledger, Time now, Time horizon) {
+    return exp(MIN(ledger->decay_rate * hours(horizon - now), MOST_DECAY));
+}
+
+uint32_t ledger_floor(const Ledger *ledger, uint32_t account, Time now, Time horizon) {
+    const double kept = exp(-ledger->decay_rate * hours(horizon - now)) * SAFELY_LESS;
+    const double decayed = rank_with(ledger, account, now, kept), rank = rank_with(ledger, account, now, 1);
+    /* ledger_least_rank takes all that is above the rest to decay, so it must be lowered as if it did. */
+    const bool above = rank > ledger->rest && rank < INFINITY;
+    return rank_bits(above ? MIN(decayed, ledger->rest + (rank - ledger->rest) * kept) : decayed);
+}
+
+uint32_t ledger_least_rank(const Ledger *ledger, uint32_t floor, double growth) {
+    const double below = (Rank){.bits = floor - (floor > 0)}.value; /* the floor may have been rounded up */
+    if (below <= ledger->rest)
+        return floor;
+    const uint32_t least = rank_bits(ledger->rest + (below - ledger->rest) * growth * SAFELY_LESS);
+    return MAX(floor, least);
 }

@@ -15,7 +15,13 @@ void ledger_record(Ledger *ledger, const Running *running, Time now, int32_t sig
 /* The bits of a float that is not negative, which compare as it does. */
 uint32_t ledger_rank(const Ledger *ledger, uint32_t account, Time now);
 
-/* Ranks drift, so the line is kept in order of a floor under each: the rank will not fall below it within
- * FLOOR_SPAN, unless one of the account's jobs stops. */
-#define FLOOR_SPAN (5 * MINUTE)
-uint32_t ledger_floor(const Ledger *ledger, uint32_t account, Time now);
+/* Ranks drift, so the line is kept in order of a floor under each, which holds until a horizon unless one of
+ * the account's jobs stops. Use decays at one rate for all, so accounts with nothing running keep their
+ * order, and a floor is about what the rank will have decayed to by the horizon. */
+uint32_t ledger_floor(const Ledger *ledger, uint32_t account, Time now, Time horizon);
+
+/* How many times greater the part of a rank that decays is now than it will be at the horizon. */
+double ledger_growth(const Ledger *ledger, Time now, Time horizon);
+
+/* The least rank that an account with this floor can have now. It never falls as the floor rises. */
+uint32_t ledger_least_rank(const Ledger *ledger, uint32_t floor, double growth);

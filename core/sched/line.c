@@ -1,5 +1,11 @@
 #include "core/sched/line.h"
 
+/* A near horizon has the buckets refiled more often. A far one makes the floors of busy accounts looser, so
+ * that a pass opens more buckets. It is set by how many there are. */
+#define HORIZON_FOR_EACH_BUCKET (SECOND / 5)
+#define NEAREST_HORIZON (5 * MINUTE)
+#define FARTHEST_HORIZON (2 * HOUR)
+
 /* In the order field, above any rank: fair share comes first. Below it is room for any estimate. */
 #define NOT_FAIR_SHARE (UINT64_C(1) << 47)
 
@@ -107,17 +113,20 @@ static void bucket_unfile(Line *line, Bucket *bucket) {
         tree_remove(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed);
 }
 
-static void bucket_file(Line *line, Bucket *bucket) {
+static void bucket_file_at(Line *line, Bucket *bucket, uint32_t floor) {
     if (bucket->jobs) {
         const TreeNode *root = &line->forest.nodes.items[bucket->jobs];
-        bucket->filed = tree_first(&line->forest, bucket->jobs)->turn;
-        if (is_ranked(line, bucket))
-            bucket->filed |= (Turn)ledger_floor(line->ledger, bucket->class->account, line->now)
-                             << TURN_ORDER;
+        bucket->filed = tree_first(&line->forest, bucket->jobs)->turn | (Turn)floor << TURN_ORDER;
         tree_add(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed,
                  root->least_estimate, root->least_mem, (uint32_t)(bucket - line->buckets));
     }
     lane_refresh(line, bucket->lane);
+}
+
+static void bucket_file(Line *line, Bucket *bucket) {
+    const bool ranked = bucket->jobs && is_ranked(line, bucket);
+    bucket_file_at(line, bucket,
+                   ranked ? ledger_floor(line->ledger, bucket->class->account, line->now, line->horizon) : 0);
 }
 
 void line_expect(Line *line, JobId job) {
@@ -160,19 +169,40 @@ void line_hold(Line *line, Bucket *bucket, bool held) {
 }
 
 void line_rerank(Line *line, uint32_t account) {
-    VEC_EACH (id, &line->account_buckets[account]) {
-        bucket_unfile(line, &line->buckets[*id]);
-        bucket_file(line, &line->buckets[*id]);
+    const IdList *buckets = &line->account_buckets[account];
+    const uint32_t floor =
+        buckets->count > 0 ? ledger_floor(line->ledger, account, line->now, line->horizon) : 0;
+    VEC_EACH (id, buckets) {
+        Bucket *bucket = &line->buckets[*id];
+        const uint32_t filed = (uint32_t)(bucket->filed >> TURN_ORDER);
+        if (floor != filed) {
+            bucket_unfile(line, bucket);
+            bucket_file_at(line, bucket, floor);
+        }
     }
 }
 
 void line_advance(Line *line, Time now) {
     line->now = now;
-    if (!line->ledger || now <= line->floors_since + FLOOR_SPAN)
+    if (!line->ledger)
         return;
-    line->floors_since = now;
-    for (uint32_t account = 0; account < line->model->account_count; account++)
-        line_rerank(line, account);
+    if (now > line->horizon) {
+        Time span = 0;
+        for (uint32_t account = 0; account < line->model->account_count; account++)
+            span += line->account_buckets[account].count * HORIZON_FOR_EACH_BUCKET;
+        line->horizon = now + CLAMP(span, NEAREST_HORIZON, FARTHEST_HORIZON);
+        for (uint32_t account = 0; account < line->model->account_count; account++)
+            line_rerank(line, account);
+    }
+    line->growth = ledger_growth(line->ledger, now, line->horizon);
+}
+
+Turn line_least_turn(const Line *line, Turn filed) {
+    if (!line->ledger || (uint64_t)(filed >> TURN_ORDER) & NOT_FAIR_SHARE)
+        return filed;
+    const uint32_t floor = (uint32_t)(filed >> TURN_ORDER),
+                   rank = ledger_least_rank(line->ledger, floor, line->growth);
+    return rank == floor ? filed : filed >> TURN_PRIORITY << TURN_PRIORITY | (Turn)rank << TURN_ORDER;
 }
 
 Lane *line_front(const Line *line, uint32_t partition) {
@@ -189,7 +219,7 @@ static void buckets_first(const Line *line, Tree tree, Turn *first) {
     for (; tree; tree = line->forest.nodes.items[tree].right) {
         const TreeNode *node = &line->forest.nodes.items[tree];
         buckets_first(line, node->left, first);
-        if (node->turn >= *first)
+        if (line_least_turn(line, node->turn) >= *first)
             return;
         const Bucket *bucket = &line->buckets[node->value];
         const Turn turn = is_ranked(line, bucket)

@@ -48,7 +48,8 @@ typedef VEC(Lane *) Lanes;
 typedef struct {
     const Model *model;
     const Ledger *ledger; /* NULL if fair share orders nothing */
-    Time now, floors_since;
+    Time now, horizon;    /* of the floors under the ranks */
+    double growth;        /* ledger_growth, now */
     Forest forest;
     Lane *lanes;
     Bucket *buckets;         /* in pairs: the second is where jobs wait for their dependencies */
@@ -67,6 +68,9 @@ void line_advance(Line *line, Time now);
 
 /* A job's turn, but for any fair-share rank. */
 Turn line_turn(const Line *line, JobId job);
+
+/* No job has an earlier true turn, in a bucket that is filed at this one or later. */
+Turn line_least_turn(const Line *line, Turn filed);
 
 /* Readies a job's lane for it to be tried without being in the line. */
 void line_expect(Line *line, JobId job);

@@ -293,8 +293,7 @@ static Try job_try(Pass *pass, Lane *lane, JobId job) {
             return TRY_BLOCKED;
         }
     }
-    const Demand demand = demand_of(scheduler->model, job);
-    return job_place(pass, lane, &demand);
+    const Demand demand = demand_of(scheduler->model, job); return job_place(pass, lane, &demand);
 }
 
 /* Returns whether that is the last blocked job of its lane that matters. */

@@ -1,5 +1,7 @@
 #include "core/sched/promise.h"
 
+#include "core/base/prefetch.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -140,9 +142,9 @@ void promises_remove(Promises *all, const Running *running) {
 
 void promises_expect(const Promises *all, const Running *running) {
     const Heap *heap = &all->promises[running->partition].future->running;
-    __builtin_prefetch(cluster_state_host(all->state, running->first_host));
+    prefetch(cluster_state_host(all->state, running->first_host));
     if (heap_has(heap, running->slot))
-        __builtin_prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
+        prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {

@@ -1,5 +1,7 @@
 #include "core/sched/pass.h"
 
+#include "core/base/prefetch.h"
+
 static bool some_queue_reserves(const Scenario *scenario) {
     for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
         if (scenario->queues[queue].reserve > 0)
@@ -219,8 +221,8 @@ static void held_buckets_release(Scheduler *self, const JobClass *class) {
 
 void scheduler_expect(const Scheduler *self, const Running *running) {
     for (uint32_t i = 0; i < running->placement.count; i++)
-        __builtin_prefetch(&running->placement.items[i]);
-    __builtin_prefetch(cluster_state_host(self->state, running->first_host));
+prefetch_span(&running->placement.items[i], offsetof(Part, slices));
+    prefetch(cluster_state_host(self->state, running->first_host));
     if (self->promises)
         promises_expect(self->promises, running);
 }

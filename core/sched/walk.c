@@ -1,5 +1,7 @@
 #include "core/sched/walk.h"
 
+#include "core/base/prefetch.h"
+
 void walk_init(Walk *walk, Line *line) {
     *walk = (Walk){.line = line, .passed = g_new0(Passed, line->model->account_count)};
 }
@@ -50,7 +52,7 @@ void walk_begin(Walk *walk) {
 }
 
 void walk_add(Walk *walk, Lane *lane) {
-    cursor_push(walk, (Cursor){.turn = lane->front, .lane = lane});
+    cursor_push(walk, (Cursor){.turn = line_least_turn(walk->line, lane->front), .lane = lane});
 }
 
 /* Where the jobs whose turn is not over begin in a bucket's tree, which leaves out the account's rank. */
@@ -82,7 +84,8 @@ static void lane_step(Walk *walk) {
     const TreeNode *after = alone ? NULL : tree_find(forest, lane->open, node->turn + 1, &lane->skip);
     bucket->visit = walk->visit;
     if (after) {
-        cursor->turn = cursor->from = after->turn;
+        cursor->from = after->turn;
+        cursor->turn = line_least_turn(walk->line, after->turn);
         cursor_sink(walk, 0);
         if (fresh)
             cursor_push(walk, opened);
@@ -109,7 +112,7 @@ JobId walk_next(Walk *walk) {
             continue;
         }
         cursor->turn = node->turn | line_rank(walk->line, bucket);
-        __builtin_prefetch(&walk->line->model->jobs[node->value]);
+        prefetch_span(&walk->line->model->jobs[node->value], sizeof(BoundJob));
         cursor->from = node->turn;
         if (walk->cursors.count > 1)
             cursor_sink(walk, 0);

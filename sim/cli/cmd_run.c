@@ -114,7 +114,7 @@ static void show_progress(void *context, Engine *engine, const Run *run, StopRea
 static bool simulate(Invocation *run, GError **error) {
     Trial *trial = run->trial;
     Ticker ticker = {progress_new("Simulating"), 0};
-    Observer observers[4] = {{.context = &ticker, .job_stopped = show_progress}};
+    Observer observers[4] = {{.context = &ticker, .ignores_gpu_loads = true, .job_stopped = show_progress}};
     uint32_t count = 1;
     if (args_has(run->args, "--verify"))
         observers[count++] = audit_observer(run->audit = audit_new(trial->model));

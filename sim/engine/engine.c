@@ -63,7 +63,7 @@ timers_fire(engine);
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
-runs_expect(engine);
+
 }
 
 static Time patience(const Scenario *scenario) {

@@ -63,7 +63,7 @@ typedef struct {
  * below. */
 typedef struct {
     void *context;
-    bool ignores_gpu_loads; /* it never asks engine_host_load about GPUs, so they need not be recorded */
+    bool ignores_gpu_loads; /* it never asks engine_host_load about a GPU that one job has to itself */
     void (*job_started)(void *context, Engine *engine, const Run *run);
     /* `lost` is how much of the run's wall time was thrown away. For STOP_PREEMPTED, `by` is the job that did
      * it. */

@@ -128,8 +128,7 @@ Time run_end(Engine *engine, const Running *running, bool requeued);
 /* Brings up to date the speeds of the jobs that share GPUs with one that has started or stopped. */
 void run_disturb_neighbours(Engine *engine, const Running *running);
 
-/* Warms the cache for the next end. */
-void runs_expect(const Engine *engine);
+
 
 /* Handles the ends, limits and outlived estimates that are due. */
 void runs_fire(Engine *engine);

@@ -1,8 +1,12 @@
 /* A running job has work left, a speed, and an end that moves when the speed does. */
 #include "sim/engine/machine.h"
 
+#include "core/base/prefetch.h"
+
 #include <math.h>
 #include <string.h>
+
+enum { FEW_RUNS = 256 }; /* their records stay in the cache */
 
 void runs_init(Engine *engine) {
     const Cluster *cluster = &engine->scenario->cluster;
@@ -172,32 +176,25 @@ const Run *run_begin(Engine *engine, Running *running) {
     return &progress->run;
 }
 
-/* A job ends long after its records were last touched. Each call fetches one step more for the next to end.
- */
-static void next_end_prefetch(const Engine *engine, bool deep) {
-    if (heap_is_empty(&engine->ends))
+/* A job ends long after its records were last touched, and each leads to the next. So those of the end after next are
+ * fetched, and what those of the next end lead to. */
+static void next_ends_prefetch(const Engine *engine) {
+    if (engine->ends.entries.count < FEW_RUNS)
         return;
-    const uint32_t slot = engine->ends.entries.items[0].id;
-    const Running *running = scheduler_roster(engine->scheduler)->slots.items[slot];
-    const Progress *progress = &engine->progress.items[slot];
-    if (deep) {
-        scheduler_expect(engine->scheduler, running);
-        __builtin_prefetch(&engine->outcomes[running->demand.job]);
-        __builtin_prefetch(&engine->model->jobs[running->demand.job]);
-    } else {
-        __builtin_prefetch(running);
-        __builtin_prefetch(&running->class);
-        __builtin_prefetch(&running->planned_end);
-        __builtin_prefetch(progress);
-        __builtin_prefetch(&progress->running);
-        __builtin_prefetch(&progress->deadline);
-    }
+    Running *const *slots = scheduler_roster(engine->scheduler)->slots.items;
+    const uint32_t second = heap_second(&engine->ends);
+    prefetch_span(slots[second], sizeof(Running));
+    prefetch_span(&engine->progress.items[second], sizeof(Progress));
+    const Running *next = slots[engine->ends.entries.items[0].id];
+    scheduler_expect(engine->scheduler, next);
+    prefetch(&engine->outcomes[next->demand.job]);
+    prefetch(&engine->model->jobs[next->demand.job].class_id);
 }
 
 Time run_end(Engine *engine, const Running *running, bool requeued) {
     Progress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
-    next_end_prefetch(engine, false);
+    next_ends_prefetch(engine);
     if (!requeued)
         return 0;
     run_catch_up(engine, progress);
@@ -231,10 +228,6 @@ void run_disturb_neighbours(Engine *engine, const Running *running) {
             run_set_speed(engine, other, speed);
             ENGINE_TELL(engine, speed_changed, &other->run);
         }
-}
-
-void runs_expect(const Engine *engine) {
-    next_end_prefetch(engine, true);
 }
 
 void runs_fire(Engine *engine) {

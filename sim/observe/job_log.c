@@ -77,7 +77,7 @@ static void on_job_started(void *context, Engine *engine, const Run *run) {
 }
 
 Observer job_log_observer(JobLog *log) {
-    return (Observer){.context = log, .job_started = on_job_started};
+    return (Observer){.context = log, .ignores_gpu_loads = true, .job_started = on_job_started};
 }
 
 /* printf would take most of the time of a large CSV. */

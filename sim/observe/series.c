@@ -207,6 +207,7 @@ static void on_time_passed(void *context, Engine *engine G_GNUC_UNUSED, Time fro
 
 Observer series_observer(Series *series) {
     return (Observer){.context = series,
+                      .ignores_gpu_loads = true,
                       .job_started = on_job_started,
                       .job_stopped = on_job_stopped,
                       .host_changed = on_host_changed,

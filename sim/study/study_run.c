@@ -54,7 +54,7 @@ static void make_run(const Study *study, StudyRun *run, Ending *ending) {
     if (study->kind->no_clock)
         trial->summary = warnings_alone(trial);
     else
-        trial_run(trial, &(Observer){.time_passed = halt_if_interrupted}, 1);
+        trial_run(trial, &(Observer){.ignores_gpu_loads = true, .time_passed = halt_if_interrupted}, 1);
     /* Ctrl-C may have cut either of these short. */
     if (interrupt_noted() ||
         (study->kind->inspect && !study->kind->inspect(trial, &run->inspected, &ending->error)) ||
