@@ -10,10 +10,6 @@ void calendar_init(Calendar *calendar, const Scenario *scenario) {
         if (window && g_hash_table_add(seen, (void *)window))
             *vec_add(&calendar->host_windows) = window;
     }
-    for (uint32_t i = 0; i < scenario->reservation_count; i++)
-        if (scenario->reservations[i].to != NEVER)
-            calendar->last_reservation_end =
-                MAX(calendar->last_reservation_end, scenario->reservations[i].to);
 }
 
 void calendar_clear(Calendar *calendar) {
@@ -52,7 +48,9 @@ Time calendar_next_opening(const Calendar *calendar, Time after, Time changed) {
     for (uint32_t id = 0; id < calendar->scenario->reservation_count; id++)
         if (calendar->scenario->reservations[id].to > after)
             next = MIN(next, calendar->scenario->reservations[id].to);
-    if (after < MAX(changed, calendar->last_reservation_end) + WEEK)
+        else
+            changed = MAX(changed, calendar->scenario->reservations[id].to);
+    if (after < changed + WEEK)
         VEC_EACH (window, &calendar->host_windows) {
             const Time edge = window_next_edge(*window, after);
             next = MIN(next, edge);

@@ -7,7 +7,7 @@
 typedef struct {
     const Scenario *scenario;
     VEC(const Window *) host_windows; /* each once */
-    Time last_reservation_end;
+
 } Calendar;
 
 void calendar_init(Calendar *calendar, const Scenario *scenario);
