@@ -11,9 +11,16 @@
         uint32_t count, capacity;                                                                            \
     }
 
+/* The analyzer cannot see that an array with room has items. */
+#ifdef __clang_analyzer__
+#define vec_lacks(vec, wanted) 1
+#else
+#define vec_lacks(vec, wanted) ((wanted) > (vec)->capacity)
+#endif
+
 /* Makes room for `wanted` elements in all. It may move them. */
 #define vec_reserve(vec, wanted)                                                                             \
-    ((wanted) > (vec)->capacity                                                                              \
+    (vec_lacks(vec, wanted)                                                                                  \
          ? (void)((vec)->items = vec_grow((vec)->items, &(vec)->capacity, (wanted), sizeof *(vec)->items))   \
          : (void)0)
 

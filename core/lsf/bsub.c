@@ -1,5 +1,6 @@
 #include "core/lsf/bsub.h"
 
+#include "core/base/order.h"
 #include "core/base/parse.h"
 #include "core/lsf/shell_words.h"
 
@@ -105,11 +106,6 @@ static bool priority_read(Reader *reader, const Option *option G_GNUC_UNUSED, co
     return !*value;
 }
 
-static int index_compare(const void *left, const void *right) {
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* 1-10:2,15 */
 static bool indexes_take(Reader *reader, const char **at, GArray *indexes) {
     do {
@@ -128,7 +124,7 @@ static bool indexes_take(Reader *reader, const char **at, GArray *indexes) {
         for (; first <= last; first += step)
             g_array_append_vals(indexes, &(uint32_t){(uint32_t)first}, 1);
     } while (char_take(at, ','));
-    g_array_sort(indexes, index_compare);
+    g_array_sort(indexes, id_compare);
     for (uint32_t i = 1; i < indexes->len; i++)
         if (g_array_index(indexes, uint32_t, i) == g_array_index(indexes, uint32_t, i - 1))
             return false;

@@ -20,6 +20,10 @@ static char *gap_skip(char *at) {
     }
 }
 
+static bool is_escape(const char *at, char quote) {
+    return *at == '\\' && (!quote || (quote == '"' && strchr("\"\\`$\n", at[1])));
+}
+
 /* Unquotes the word at `at` in place. Gives the text after it, or NULL if it is left open. */
 static char *word_take(char *at) {
     char *out = at, quote = '\0';
@@ -28,11 +32,9 @@ static char *word_take(char *at) {
             quote = '\0';
         else if (!quote && (*at == '"' || *at == '\''))
             quote = *at;
-        else if (*at != '\\' || quote == '\'' || (quote && !strchr("\"\\`$\n", at[1])))
-            *out++ = *at;
-        else if (!*++at)
+        else if (*at == '\\' && !at[1])
             return NULL;
-        else if (*at != '\n')
+        else if (!is_escape(at, quote) || *++at != '\n')
             *out++ = *at;
     }
     at += *at != '\0';

@@ -1,5 +1,6 @@
 #include "sim/bind/dependencies.h"
 
+#include "core/base/order.h"
 #include "core/lsf/dependency.h"
 #include "sim/bind/draft.h"
 
@@ -52,11 +53,6 @@ static int entry_compare(const void *left, const void *right) {
     const Entry *a = left, *b = right;
     const int order = strcmp(a->text, b->text);
     return order ? order : (a->first > b->first) - (a->first < b->first);
-}
-
-static int job_compare(const void *left, const void *right) {
-    const JobId a = *(const JobId *)left, b = *(const JobId *)right;
-    return (a > b) - (a < b);
 }
 
 static void index_sort(Index *index) {
@@ -135,7 +131,7 @@ static const JobList *list_find(Resolver *resolver, const JobWord *word, NameId 
     if (jobs.count == 0 && !word->prefix)
         index_gather(resolver, &resolver->ids, word, NO_ID, &jobs);
     if (jobs.count)
-        qsort(jobs.items, jobs.count, sizeof *jobs.items, job_compare);
+        qsort(jobs.items, jobs.count, sizeof *jobs.items, id_compare);
     JobList *list = *slot = arena_array(resolver->binder->work, JobList, 1);
     *list = (JobList){arena_own(resolver->model->arena, jobs.items, g_free), jobs.count};
     return list;
@@ -145,7 +141,7 @@ static const JobList *list_find(Resolver *resolver, const JobWord *word, NameId 
 static JobList list_visible(const Resolver *resolver, const JobList *list) {
     const BoundJob *jobs = resolver->model->jobs, *own = &jobs[resolver->dependent.first];
     uint32_t count =
-        lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent.first, job_compare);
+        lower_bound(list->jobs, list->count, sizeof(JobId), &resolver->dependent.first, id_compare);
     while (count < list->count && jobs[list->jobs[count]].source < own->source &&
            jobs[list->jobs[count]].submit <= own->submit + REORDERING)
         count++;

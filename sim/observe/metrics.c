@@ -1,5 +1,6 @@
 #include "sim/observe/metrics.h"
 
+#include "core/alloc/host_state.h"
 #include "core/base/bitset.h"
 
 void metrics_window(const Model *model, Time *from, Time *to) {
@@ -44,10 +45,6 @@ void metrics_free(Metrics *metrics) {
     g_free(metrics);
 }
 
-static bool takes_turns(const Part *part) {
-    return part->chunk->gpu.use == USE_SHARED || part->chunk->gpu.use == USE_MPS;
-}
-
 /* Reads the meters of a part's shared GPUs as it joins (+1) or leaves (-1) them. Its charge is the reading
  * when it leaves less that when it joined, so nothing need be remembered of it in between. */
 static Integral read_meters(Metrics *metrics, const Part *part, Time now, int change) {
@@ -86,7 +83,7 @@ static void on_job_started(void *context, Engine *engine, const Run *run) {
     for (uint32_t i = 0; i < run->placement->count; i++) {
         const Part *part = &run->placement->items[i];
         has_daemon |= part->chunk->gpu.mps != MPS_NONE;
-        if (!takes_turns(part))
+        if (!use_takes_turns(part->chunk->gpu.use))
             continue;
         const Integral reading = read_meters(metrics, part, run->start, +1);
         pool_held(metrics, part)->gpus -= reading;
@@ -105,8 +102,8 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
     Integral allocated = 0;
     for (uint32_t i = 0; i < run->placement->count; i++) {
         const Part *part = &run->placement->items[i];
-        const Integral gpus =
-            takes_turns(part) ? read_meters(metrics, part, now, -1) : (Integral)part->gpu_amount * held;
+        const Integral gpus = use_takes_turns(part->chunk->gpu.use) ? read_meters(metrics, part, now, -1)
+                                                                    : (Integral)part->gpu_amount * held;
         pool_held(metrics, part)->gpus += gpus;
         pool_held(metrics, part)->cpu += (Integral)part->cpu * held;
         allocated += gpus;

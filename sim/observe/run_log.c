@@ -1,5 +1,6 @@
 #include "sim/observe/run_log.h"
 
+#include "core/alloc/host_state.h"
 #include "core/base/bitset.h"
 #include "sim/observe/describe.h"
 
@@ -56,7 +57,7 @@ void run_log_free(RunLog *log) {
 static json_t *choice_json(const Model *model, const Part *part) {
     const Chunk *chunk = part->chunk;
     const GpuUse use = chunk->gpu.use;
-    const bool takes_turns = use == USE_SHARED || use == USE_MPS;
+    const bool takes_turns = use_takes_turns(use);
     const bool whole = takes_turns || use == USE_EXCLUSIVE;
     const struct {
         bool applies;

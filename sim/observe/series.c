@@ -1,5 +1,6 @@
 #include "sim/observe/series.h"
 
+#include "core/alloc/host_state.h"
 #include "sim/observe/bins.h"
 #include "sim/observe/wait_counts.h"
 
@@ -140,16 +141,12 @@ static void add_put_off(Series *series) {
     series->put_off.count = 0;
 }
 
-static bool takes_turns(GpuUse use) {
-    return use == USE_SHARED || use == USE_MPS;
-}
-
 /* A GPU that jobs take turns on counts once, so the change in those is read from the host. */
 static Amount shared_gpus_change(HostShare *share, const GpuLoad *gpus) {
     const Amount before = share->shared;
     share->shared = 0;
     for (int32_t gpu = 0; gpu < share->gpu_count; gpu++)
-        share->shared += takes_turns(gpus[gpu].use) ? gpus[gpu].held : 0;
+        share->shared += use_takes_turns(gpus[gpu].use) ? gpus[gpu].held : 0;
     return share->shared - before;
 }
 
@@ -160,7 +157,7 @@ static void note_placement(Series *series, const Engine *engine, const Run *run,
         HostShare *share = &series->hosts[part->host];
         if (share->row == NO_ID)
             continue;
-        const Amount change = takes_turns(part->chunk->gpu.use)
+        const Amount change = use_takes_turns(part->chunk->gpu.use)
                                   ? shared_gpus_change(share, engine_host_load(engine, part->host).gpus)
                                   : sign * (series->of_gpus ? part->gpu_amount : part->cpu);
         const uint32_t track = held_track(share->row);

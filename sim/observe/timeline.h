@@ -1,5 +1,5 @@
-/* --timeline: a run as Chrome trace-event JSON, which Perfetto opens. A host is a process, and each of its GPUs
- * a track. It is written as the run goes. */
+/* --timeline: a run as Chrome trace-event JSON, which Perfetto opens. A host is a process, and each of its
+ * GPUs a track. It is written as the run goes. */
 #pragma once
 
 #include "sim/engine/engine.h"

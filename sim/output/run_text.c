@@ -209,7 +209,7 @@ typedef struct {
     const char *key;
     const char *headings[5];
     const char *rank_by; /* what picks the rows of a list that is too long */
-    bool extremes;       /* it keeps the lowest as well as the highest: those who gained, and those who lost */
+    bool extremes; /* it keeps the lowest as well as the highest: those who gained, and those who lost */
     void (*fill_row)(Table *table, const json_t *summary, const json_t *figures);
 } Listing;
 
@@ -231,8 +231,16 @@ static void fill_pool_row(Table *table, const json_t *summary, const json_t *poo
 
 static const Listing listings[] = {
     {"pools", {"By pool", "hosts", "at most", "allocated", "cost"}, "utilization", true, fill_pool_row},
-    {"by_queue", {"By queue", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", true, fill_group_row},
-    {"by_user", {"By user", "jobs", "mean wait", "p95 wait", "GPU time"}, "wait_s.mean", true, fill_group_row},
+    {"by_queue",
+     {"By queue", "jobs", "mean wait", "p95 wait", "GPU time"},
+     "wait_s.mean",
+     true,
+     fill_group_row},
+    {"by_user",
+     {"By user", "jobs", "mean wait", "p95 wait", "GPU time"},
+     "wait_s.mean",
+     true,
+     fill_group_row},
     {"by_gpus", {"By GPUs", "jobs", "mean wait", "p95 wait", "GPU time"}, "jobs", false, fill_group_row},
 };
 

@@ -1,5 +1,6 @@
 #include "sim/output/study_text.h"
 
+#include "sim/output/member.h"
 #include "sim/output/print.h"
 #include "sim/study/metric.h"
 
@@ -11,17 +12,8 @@ enum {
     MOST_SWEEP_ROWS = 100,
 };
 
-static const char *text_at(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-static double figure_at(const json_t *object, const char *key) {
-    return json_figure_value(json_object_get(object, key));
-}
-
 static void print_conclusion(const json_t *result) {
-    print_wrapped(text_at(result, "conclusion"), 0, WIDTH);
+    print_wrapped(member_text(result, "conclusion"), 0, WIDTH);
 }
 
 static void print_notes(const json_t *result) {
@@ -41,11 +33,11 @@ static Table *table_with_headings(const char *alignment, const char *const *head
 
 /* The cells that a comparison and a check have alike. */
 static void add_change(Table *table, const json_t *row, double change) {
-    const char *metric = text_at(row, "metric");
-    const double baseline = figure_at(row, "baseline");
+    const char *metric = member_text(row, "metric");
+    const double baseline = member_figure(row, "baseline");
     table_cell(table, "%s", metric);
     table_cell(table, "%s", metric_format(metric, baseline).text);
-    table_cell(table, "%s", metric_format(metric, figure_at(row, "value")).text);
+    table_cell(table, "%s", metric_format(metric, member_figure(row, "value")).text);
     table_cell(table, "%s", metric_format_change(metric, change).text);
     if (baseline != 0 && change != 0 && !isnan(change))
         table_cell(table, "%+.1f%%", 100 * change / baseline);
@@ -54,30 +46,31 @@ static void add_change(Table *table, const json_t *row, double change) {
 }
 
 static void add_comparison(Table *table, const json_t *row) {
-    const char *metric = text_at(row, "metric"), *note = text_at(row, "note");
+    const char *metric = member_text(row, "metric"), *note = member_text(row, "note");
     const json_t *interval = json_object_get(row, "ci95");
-    add_change(table, row, figure_at(row, "difference"));
+    add_change(table, row, member_figure(row, "difference"));
     table_cell(table, "%s to %s",
                metric_format_change(metric, json_figure_value(json_array_get(interval, 0))).text,
                metric_format_change(metric, json_figure_value(json_array_get(interval, 1))).text);
-    table_cell(table, "%s", *note ? note : text_at(row, "verdict"));
+    table_cell(table, "%s", *note ? note : member_text(row, "verdict"));
 }
 
 static void add_check(Table *table, const json_t *row) {
-    add_change(table, row, figure_at(row, "value") - figure_at(row, "baseline"));
-    table_cell(table, "%s", text_at(row, "tolerance"));
-    table_cell(table, "%s", text_at(row, "verdict"));
+    add_change(table, row, member_figure(row, "value") - member_figure(row, "baseline"));
+    table_cell(table, "%s", member_text(row, "tolerance"));
+    table_cell(table, "%s", member_text(row, "verdict"));
 }
 
 /* A table for each run of rows that have the same text under `group`. */
 static void print_changes(const json_t *rows, const char *group, const char *bound,
                           void (*add)(Table *, const json_t *)) {
     for (size_t i = 0; i < json_array_size(rows);) {
-        const char *name = text_at(json_array_get(rows, i), group);
+        const char *name = member_text(json_array_get(rows, i), group);
         g_autoptr(Table) table =
             table_with_headings("lrrrrrl", (const char *const[]){"metric", "baseline", "value", "change", "",
                                                                  bound, "verdict", NULL});
-        for (; i < json_array_size(rows) && strcmp(text_at(json_array_get(rows, i), group), name) == 0; i++)
+        for (; i < json_array_size(rows) && strcmp(member_text(json_array_get(rows, i), group), name) == 0;
+             i++)
             add(table, json_array_get(rows, i));
         print_text("\n");
         print_wrapped(name, 0, WIDTH);
@@ -95,7 +88,7 @@ void print_check(const json_t *result) {
     const json_t *checks = json_object_get(result, "checks");
     g_autoptr(json_t) moved = json_array();
     for (size_t i = 0; i < json_array_size(checks); i++)
-        if (strcmp(text_at(json_array_get(checks, i), "verdict"), "ok") != 0)
+        if (strcmp(member_text(json_array_get(checks, i), "verdict"), "ok") != 0)
             json_array_append(moved, json_array_get(checks, i));
     print_conclusion(result);
     print_changes(moved, "scenario", "tolerance", add_check);
@@ -103,7 +96,7 @@ void print_check(const json_t *result) {
 }
 
 static double metric_at(const json_t *row, const char *path) {
-    return figure_at(json_object_get(row, "metrics"), path);
+    return member_figure(json_object_get(row, "metrics"), path);
 }
 
 /* The paths under the rows' `metrics` that have a value in some row. */
@@ -144,21 +137,21 @@ static void add_plan_outcome(Table *table, const json_t *result, const json_t *r
     g_autoptr(GString) text = g_string_new(json_array_size(failed) ? "fails " : "met");
     for (size_t i = 0; i < json_array_size(failed); i++)
         g_string_append_printf(text, "%s%s", i ? ", " : "", json_string_value(json_array_get(failed, i)));
-    if (figure_at(result, "replications") > 1)
-        g_string_append_printf(text, " (%.0f of %.0f runs meet all)", figure_at(row, "runs_met"),
-                               figure_at(result, "replications"));
+    if (member_figure(result, "replications") > 1)
+        g_string_append_printf(text, " (%.0f of %.0f runs meet all)", member_figure(row, "runs_met"),
+                               member_figure(result, "replications"));
     table_cell(table, "%s%s", text->str,
-               figure_at(row, "value") == figure_at(result, "answer") ? "  <- the answer" : "");
+               member_figure(row, "value") == member_figure(result, "answer") ? "  <- the answer" : "");
 }
 
 void print_plan(const json_t *result) {
     const json_t *tried = json_object_get(result, "tried");
     g_autoptr(GPtrArray) paths = metrics_with_values(tried);
-    const char *key = text_at(result, "key"), *last_dot = strrchr(key, '.');
+    const char *key = member_text(result, "key"), *last_dot = strrchr(key, '.');
     g_autoptr(Table) table = metric_table(last_dot ? last_dot + 1 : key, paths, "goals");
     for (size_t i = 0; i < json_array_size(tried); i++) {
         const json_t *row = json_array_get(tried, i);
-        table_cell(table, "%.15g", figure_at(row, "value"));
+        table_cell(table, "%.15g", member_figure(row, "value"));
         add_metrics(table, row, paths);
         add_plan_outcome(table, result, row);
     }
@@ -177,7 +170,7 @@ void print_sweep(const json_t *result) {
     g_autoptr(GPtrArray) paths = metrics_with_values(results);
     g_autoptr(Table) table = metric_table("variant", paths, NULL);
     for (size_t i = 0; i < shown; i++) {
-        table_cell(table, "%s", text_at(json_array_get(results, i), "variant"));
+        table_cell(table, "%s", member_text(json_array_get(results, i), "variant"));
         add_metrics(table, json_array_get(results, i), paths);
     }
     print_text("\n");
@@ -190,10 +183,10 @@ void print_sweep(const json_t *result) {
 static void add_allocation(Table *table, const json_t *point) {
     if (!point)
         table_cell(table, "-");
-    else if (isnan(figure_at(point, "sd")))
-        table_cell(table, "%.2f", figure_at(point, "mean"));
+    else if (isnan(member_figure(point, "sd")))
+        table_cell(table, "%.2f", member_figure(point, "mean"));
     else
-        table_cell(table, "%.2f +- %.2f", figure_at(point, "mean"), figure_at(point, "sd"));
+        table_cell(table, "%.2f +- %.2f", member_figure(point, "mean"), member_figure(point, "sd"));
 }
 
 void print_fill(const json_t *result) {
@@ -206,10 +199,10 @@ void print_fill(const json_t *result) {
     const json_t *variants = json_object_get(result, "variants");
     for (size_t row = 0; row < json_array_size(variants); row++) {
         const json_t *variant = json_array_get(variants, row);
-        table_cell(table, "%s", text_at(variant, "variant"));
+        table_cell(table, "%s", member_text(variant, "variant"));
         for (size_t i = 0; i < G_N_ELEMENTS(arrived); i++)
             add_allocation(table, json_object_get(json_object_get(variant, "allocation"), arrived[i]));
-        table_cell(table, "%s", format_count(llround(figure_at(variant, "dropped"))).text);
+        table_cell(table, "%s", format_count(llround(member_figure(variant, "dropped"))).text);
     }
     print_conclusion(result);
     print_text("\nGPU capacity allocated, in percent\n");
@@ -222,7 +215,7 @@ static GString *sweep_title(const json_t *sweeps, size_t index) {
     const json_t *sweep = json_array_get(sweeps, index), *keys = json_object_get(sweep, "keys");
     GString *title = g_string_new("sweep");
     if (json_array_size(sweeps) > 1)
-        g_string_append_printf(title, " %.8s", text_at(sweep, "key"));
+        g_string_append_printf(title, " %.8s", member_text(sweep, "key"));
     for (size_t i = 0; i < json_array_size(keys) && json_is_string(json_array_get(keys, i)); i++)
         g_string_append_printf(title, "%s%s", i ? ", " : " over ",
                                json_string_value(json_array_get(keys, i)));
@@ -230,13 +223,13 @@ static GString *sweep_title(const json_t *sweeps, size_t index) {
 }
 
 void print_merge(const json_t *result) {
-    print_text("Added %.0f runs to %s; %.0f were there already.\n", figure_at(result, "added"),
-               text_at(result, "db"), figure_at(result, "present"));
+    print_text("Added %.0f runs to %s; %.0f were there already.\n", member_figure(result, "added"),
+               member_text(result, "db"), member_figure(result, "present"));
     const json_t *sweeps = json_object_get(result, "sweeps");
     for (size_t i = 0; i < json_array_size(sweeps); i++) {
         const json_t *sweep = json_array_get(sweeps, i);
         g_autoptr(GString) title = sweep_title(sweeps, i);
-        const double runs = figure_at(sweep, "runs"), missing = figure_at(sweep, "missing_runs");
+        const double runs = member_figure(sweep, "runs"), missing = member_figure(sweep, "missing_runs");
         print_text("The %s has %.0f of its %.0f runs.\n", title->str, runs - missing, runs);
     }
 }
@@ -250,7 +243,7 @@ void print_merge_warnings(const json_t *result) {
         for (size_t k = 0; k < json_array_size(missing); k++)
             g_string_append_printf(text, "%s%lld/%.0f", k ? ", " : " has missing or unfinished shards: ",
                                    json_integer_value(json_array_get(missing, k)),
-                                   figure_at(sweep, "shards"));
+                                   member_figure(sweep, "shards"));
         if (json_array_size(missing))
             warnings_add(&warnings, "the %s", text->str);
     }

@@ -1,4 +1,5 @@
 /* Sets of users, queues and projects: groups, `all` and `~name`, and the lists of shares that use them. */
+#include "core/base/order.h"
 #include "sim/scenario/build.h"
 
 #include <stdlib.h>
@@ -100,10 +101,6 @@ static Members *members_of_list(Build *build, const Node *words, bool users, int
     return g_steal_pointer(&members);
 }
 
-static int name_compare(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 bool build_name_set(Build *build, const Node *words, bool users, NameSet *set) {
     *set = (NameSet){.all = true};
     if (!words)
@@ -119,7 +116,7 @@ bool build_name_set(Build *build, const Node *words, bool users, NameSet *set) {
             return false;
         names[i] = arena_text(build->arena, listed[i]);
     }
-    qsort(names, count, sizeof *names, name_compare);
+    qsort(names, count, sizeof *names, text_compare);
     *set = members->all ? (NameSet){.all = true, .except = count ? names : NULL} : (NameSet){.names = names};
     return true;
 }

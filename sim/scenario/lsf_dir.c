@@ -1,4 +1,5 @@
 /* Finds a directory's files, has each part read its sections, and lists the keys that none of them used. */
+#include "core/base/order.h"
 #include "sim/scenario/lsf_site.h"
 
 #include <string.h>
@@ -9,10 +10,6 @@ static const char cluster_prefix[] = "lsf.cluster.";
 static const char *const batch_files[] = {"lsb.params",         "lsb.queues",    "lsb.applications",
                                           "lsb.hosts",          "lsb.resources", "lsb.users",
                                           "lsb.serviceclasses", "lsb.modules",   "lsb.globalpolicies"};
-
-static int text_compare(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 /* What follows `prefix` in the names of a folder's entries that have `below` under them, sorted. */
 static GPtrArray *folder_names(const char *folder, const char *prefix, const char *below) {

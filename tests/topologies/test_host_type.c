@@ -213,6 +213,17 @@ Test(hwloc, counts_direct_links_and_those_through_switches) {
     cr_assert_str_empty(loaded.warnings);
 }
 
+/* hwloc 2.9 aborts on a set that starts with a comma. A later one may refuse it, or read it. */
+Test(hwloc, a_crash_of_hwloc_refuses_the_file) {
+    g_autoptr(GString) xml = g_string_new(scratch_read(machine_file("m.xml", "2.0", "")));
+    cr_assert_eq(g_string_replace(xml, " cpuset=\"0xf", " cpuset=\",0xf", 1), 1);
+    const Loaded loaded = try_load(scratch_file("comma.xml", xml->str));
+    if (*loaded.error)
+        assert_contains(loaded.error, "lstopo --of xml");
+    else
+        cr_assert_eq(loaded.type.sockets, 2);
+}
+
 Test(hwloc, refuses_damaged_xml_and_never_describes_this_machine) {
     g_autofree char *half = g_strndup(scratch_read(machine_file("m.xml", "2.0", "")), 400);
     assert_fails(scratch_file("cut.xml", half), "the XML is damaged or cut off");
