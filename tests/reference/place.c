@@ -42,6 +42,7 @@ static Amount divided_by_gpus(const Draft *draft, Amount amount) {
     Amount over = amount;
     for (const Chunk *chunk = chunks; chunk < end; chunk++)
         gpus += (int64_t)chunk->gpu.count * hosts_of_chunk(chunk);
+    g_assert(gpus > 0);
     for (const Chunk *chunk = chunks; chunk < end; chunk++)
         over -= amount * chunk->gpu.count / gpus * hosts_of_chunk(chunk);
     return amount * draft->chunk->gpu.count / gpus + (draft->parts.count < over);
@@ -279,6 +280,7 @@ bool ref_place(const Attempt *attempt, Parts *parts) {
         Parts placed;
         if (!place_alternative(attempt, alternative, &placed))
             continue;
+        g_assert(placed.count > 0);
         const Rank rank = rank_part(attempt->world, attempt->board, &placed.items[0]);
         if (!best || alternative->rank < best->rank ||
             (alternative->rank == best->rank && compare_ranks(&rank, &best_rank) < 0)) {

@@ -15,7 +15,7 @@ static double speed_of_gpu(const World *world, HostId host, uint32_t gpu) {
                 continue;
             const int util = model_source(world->model, spell->job)->gpu_util;
             const uint32_t own_key = model_class(world->model, spell->job)->mps_key;
-            demand += util == NOT_GIVEN ? MILLI : util;
+            demand += (double)(util == NOT_GIVEN ? MILLI : util);
             key = key == NO_ID || key == own_key ? own_key : 0;
         }
     }
