@@ -154,7 +154,7 @@ static uint32_t lightest_of(const int32_t *weights, uint32_t from) {
     return lightest;
 }
 
-static uint32_t hunt_best(const GpuSets *sets, const GpuQuestion *question) {
+G_GNUC_NO_INLINE static uint32_t hunt_best(const GpuSets *sets, const GpuQuestion *question) {
     Hunt hunt = {.type = &sets->cluster->types[question->type], .question = question};
     memcpy(hunt.twins, sets->twins[question->type].of, sizeof hunt.twins);
     const int32_t *weights = question->weights;

@@ -67,7 +67,8 @@ static int64_t cores_per_task(const HostType *type, const Chunk *chunk) {
 }
 
 /* Fills in the cores that the chunk could bind on each socket, and returns their sum. */
-static int64_t free_cores(const HostState *host, const Chunk *chunk, int32_t cores[MAX_SOCKETS]) {
+G_GNUC_NO_INLINE static int64_t free_cores(const HostState *host, const Chunk *chunk,
+                                           int32_t cores[MAX_SOCKETS]) {
     int64_t sum = 0;
     for (int32_t socket = 0; socket < host->type->sockets; socket++) {
         const int32_t bound = host_bound_cores(host)[socket];
@@ -175,7 +176,7 @@ G_GNUC_NO_INLINE static bool gpus_fit(const HostState *host, const Ask *ask, int
 }
 
 /* A bound on the tasks that the host's GPUs can serve, so that the search down from it is short. */
-static int32_t gpus_bound(const HostState *host, const Ask *ask, int32_t most) {
+G_GNUC_NO_INLINE static int32_t gpus_bound(const HostState *host, const Ask *ask, int32_t most) {
     const GpuNeed *need = &ask->chunk->gpu;
     if (need->rule == CLAIM_PER_TASK) {
         const int32_t devices = host->type->gpu_count * (need->use == USE_MIG ? 8 : 1);
@@ -191,7 +192,7 @@ static int32_t gpus_bound(const HostState *host, const Ask *ask, int32_t most) {
     return (int32_t)MIN(most, clients * need->count);
 }
 
-static int32_t gpus_room(const HostState *host, const Ask *ask, int32_t least, int32_t most) {
+static inline int32_t gpus_room(const HostState *host, const Ask *ask, int32_t least, int32_t most) {
     const GpuNeed *need = &ask->chunk->gpu;
     if (need->use == USE_EXCLUSIVE && is_unconstrained(need)) {
         const int32_t idle = mask_count(gpus_allowed(host, ask) & host->idle_gpus);
@@ -244,7 +245,13 @@ void part_measure(const HostState *host, const Ask *ask, int32_t tasks, Part *pa
 void part_choose(const HostState *host, const Ask *ask, Part *part) {
     const GpuNeed *need = &ask->chunk->gpu;
     const int32_t count = (int32_t)gpus_wanted(ask, part->tasks);
-    if (count && need->use == USE_MIG) {
+    if (count && need->use == USE_EXCLUSIVE && !need->near_cores && need->mps == MPS_NONE) {
+        const GpuQuestion question = {host->type_id, gpus_allowed(host, ask) & host->idle_gpus,
+                                      count,         need->tile,
+                                      need->linked,  NULL,
+                                      NULL,          0};
+        part->gpus = count == host->type->gpu_count ? question.from : gpu_set_best(ask->gpu_sets, &question);
+    } else if (count && need->use == USE_MIG) {
         part->gpu_amount = 0;
         mig_place(&ask->scenario->cluster, host, gpus_allowed(host, ask), count, part);
     } else if (count) {

@@ -180,11 +180,48 @@ static bool place_in_flat_pool(const ClusterState *state, const Shape *shape, Pl
     return host->up && shape->least_cpu <= host->free[RESOURCE_CPU];
 }
 
+/* The commonest job of all needs no search. */
+static bool place_packed(const Placer *placer, const ClusterState *state, const Demand *demand,
+                         const Filter *filter, Placement *placement) {
+    const Chunk *chunk = demand->shape->alternatives[0].chunks;
+    const HostIndex *index = &state->by_gpus.index;
+    const uint64_t *avoid = filter && filter->avoid ? filter->avoid : placer->scratch[placer->depth].taken;
+    const HostSieve sieve = {chunk->hosts, {avoid, avoid}};
+    Ask ask = ask_of(placer, state, demand, chunk);
+    ask.first = true;
+    ask.gpu_mem = divided_mem(demand, chunk);
+    placement->count = 0;
+    Part *part = vec_add(placement);
+    for (uint32_t level = placer_traits(placer, demand->shape)->gauges[0].level;
+         (level = host_index_above(index, level)) < index->size; level++) {
+        uint32_t word = 0;
+        for (uint64_t bits; (bits = host_index_next(index, level, &sieve, &word)); word++)
+            for (; bits; bits &= bits - 1) {
+                const HostState *host =
+                    cluster_state_host(state, word * WORD_BITS + (uint32_t)__builtin_ctzll(bits));
+                if (!host_room(host, &ask, chunk->min_tasks, chunk->min_tasks))
+                    continue;
+                part_measure(host, &ask, chunk->min_tasks, part);
+                part_choose(host, &ask, part);
+                if (!filter || !filter->take)
+                    return true;
+                if (filter->take(filter->context, part)) {
+                    filter->undo(filter->context, part);
+                    return true;
+                }
+            }
+    }
+    return false;
+}
+
 bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter,
            Placement *placement) {
     const Shape *shape = demand->shape;
     if (!filter && placer_traits(placer, shape)->by_slots && shape->hosts->end - shape->hosts->first == 1)
         return place_in_flat_pool(state, shape, placement);
+    if (placer_traits(placer, shape)->packs && !placer->ranks &&
+        (!filter || (!filter->allows && !filter->only)))
+        return place_packed(placer, state, demand, filter, placement);
     Search search = search_begin(placer, state, demand, filter);
     search.ordered = true;
     const bool placed = shape_place(&search, placement);
@@ -284,7 +321,7 @@ void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *de
     const bool whole =
         search.traits->rigid && search.traits->gpus_everywhere && parts->chunk->gpu.use == USE_EXCLUSIVE;
     const Alternative *alternative = whole ? only_hope(&search) : NULL;
-    
+
     /* If its first and largest parts have no host to spare, each of those that they fill is essential. */
     if (alternative && !has_spare_host(&search, alternative, parts, alike))
         for (uint32_t i = 0; i < alike; i++)

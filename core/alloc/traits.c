@@ -28,7 +28,8 @@ static bool chunk_is_fickle(const Chunk *chunk, const Cluster *cluster) {
     bool fickle = (gpu->use != USE_IDLE && gpu->rule == CLAIM_PER_JOB) ||
                   (chunk->span == SPAN_BLOCK && chunk->max_tasks % chunk->span_size != 0);
     for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
-        fickle |= cluster->resources[claim->resource].shared && (claim->rule == CLAIM_PER_HOST || chunk->span == SPAN_STRIPE);
+        fickle |= cluster->resources[claim->resource].shared &&
+                  (claim->rule == CLAIM_PER_HOST || chunk->span == SPAN_STRIPE);
     return fickle;
 }
 
@@ -84,6 +85,11 @@ static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *id
         if (use_takes_turns(chunk->gpu.use))
             traits.idle_gpus = traits.host_gpus = 0;
     }
+    const Chunk *chunk = shape->alternatives[0].chunks;
+    traits.packs = traits.one_host && shape->alternative_count == 1 && chunk->gpu.use == USE_EXCLUSIVE &&
+                   chunk->gpu.rule != CLAIM_PER_JOB && !traits.claims_shared && !chunk->preference &&
+                   !chunk->order && idle->by_gpus.index.size > 0 &&
+                   idle->model->scenario->policy.placement == PLACE_PACK;
     return traits;
 }
 
@@ -101,19 +107,23 @@ static bool slots_are_plain(const Model *model) {
     return plain;
 }
 
-/* Whether a shape is equal parts that each take every GPU of a host, and any idle host that has GPUs will do. */
-static bool is_whole_hosts(const Shape *shape, const Traits *traits, const ClusterState *idle, GpuSets *gpu_sets) {
+/* Whether a shape is equal parts that each take every GPU of a host, and any idle host that has GPUs will do.
+ */
+static bool is_whole_hosts(const Shape *shape, const Traits *traits, const ClusterState *idle,
+                           GpuSets *gpu_sets) {
     const Chunk *chunk = shape->alternatives[0].chunks;
     const int32_t tasks = chunk_least_tasks(chunk);
-    if (shape->alternative_count > 1 || shape->alternatives[0].chunk_count > 1 || !traits->rigid || chunk->select ||
-        chunk->gpu.use != USE_EXCLUSIVE || chunk->claim_count > 1 || traits->gauges[0].level + 1 != idle->by_gpus.index.size ||
+    if (shape->alternative_count > 1 || shape->alternatives[0].chunk_count > 1 || !traits->rigid ||
+        chunk->select || chunk->gpu.use != USE_EXCLUSIVE || chunk->claim_count > 1 ||
+        traits->gauges[0].level + 1 != idle->by_gpus.index.size ||
         (int64_t)tasks * traits->gauges[0].hosts != chunk->min_tasks)
         return false;
     const Scenario *scenario = idle->model->scenario;
     const Ask ask = {scenario, gpu_sets, idle->shared_free, &(Demand){.shape = shape}, chunk, .first = true};
     for (HostId id = 0; id < scenario->cluster.host_count; id++) {
         const HostState *host = cluster_state_host(idle, id);
-        if (host->gpu_capacity >= traits->host_gpus && !(bitset_has(chunk->hosts->bits, id) && host_room(host, &ask, tasks, tasks)))
+        if (host->gpu_capacity >= traits->host_gpus &&
+            !(bitset_has(chunk->hosts->bits, id) && host_room(host, &ask, tasks, tasks)))
             return false;
     }
     return true;
@@ -123,7 +133,7 @@ const Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu
     const Model *model = idle->model;
     Traits *traits = arena_array(arena, Traits, model->shape_count);
     const bool plain = slots_are_plain(model);
-bool only_gpu_jobs = true;
+    bool only_gpu_jobs = true;
     for (uint32_t id = 0; id < model->shape_count; id++) {
         traits[id] = traits_of(arena, model->shapes[id], idle);
         traits[id].by_slots = plain && is_just_slots(model->shapes[id], idle);

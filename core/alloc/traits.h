@@ -22,9 +22,10 @@ typedef struct {
     Amount idle_gpus;     /* how much idle GPU capacity it needs at least; 0 if it can join others */
     Amount host_gpus;     /* and how much of that on any one of its hosts */
     bool gpus_everywhere; /* it takes a GPU on each of its hosts */
+    bool packs;           /* it takes GPUs of its own on one host, the first with room up the ladder */
     bool by_slots; /* it takes just its least slots, and fits exactly when its partition has as many free */
     bool by_hosts; /* it takes whole hosts, and fits exactly when its one gauge has hope */
-const Gauge *gauges; /* by alternative */
+    const Gauge *gauges; /* by alternative */
 } Traits;
 
 /* By shape. `idle` is the cluster with every host up and idle. */

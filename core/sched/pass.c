@@ -241,7 +241,7 @@ static Try job_refused(Pass *pass, Lane *lane, const Gate *gate) {
 }
 
 /* Places a job that may have room, and starts it. */
-static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
+G_GNUC_NO_INLINE static Try job_place(Pass *pass, Lane *lane, const Demand *demand) {
     Scheduler *scheduler = pass->scheduler;
     Filter filter = {.only =
                          lane->mixed_mem ? lack_only_hosts(scheduler, lane, &lane->full, demand->mem) : NULL};
@@ -293,7 +293,8 @@ static Try job_try(Pass *pass, Lane *lane, JobId job) {
             return TRY_BLOCKED;
         }
     }
-    const Demand demand = demand_of(scheduler->model, job); return job_place(pass, lane, &demand);
+    const Demand demand = demand_of(scheduler->model, job);
+    return job_place(pass, lane, &demand);
 }
 
 /* Returns whether that is the last blocked job of its lane that matters. */
@@ -328,7 +329,7 @@ static Try front_jobs_try(Pass *pass) {
         if (job_may_be_held(scheduler, job))
             return TRY_HELD;
         walk_pass(&scheduler->walk, lane->front);
-        const Try try = job_try(pass, lane, job);
+        const Try try = lane->preempts || lane_has_hope(pass, lane) ? job_try(pass, lane, job) : TRY_BLOCKED;
         if (try == TRY_BLOCKED)
             job_blocked(pass, lane, job);
         if (try != TRY_STARTED)
@@ -412,6 +413,8 @@ void pass_run(Scheduler *scheduler, uint32_t id) {
     }
     partition->settled = scheduler->can_settle && !pass.unsettled;
     partition->doubted = pass.doubted;
+    if (scheduler->promises && partition->blocked == NO_ID)
+        promises_rest(scheduler->promises, id);
     /* The warning is owed even if no later job had room. */
     if (scheduler->unestimated > 0 && !scheduler->lacked_estimates && owes_protection(&pass))
         protect_blocked_jobs(&pass);

@@ -7,6 +7,10 @@
 
 /* The running jobs of a partition; or of all, if a shared resource ties them together. */
 struct Future {
+    /* It is kept only while promises are being made. When it has been more work than building it anew, it is
+     * dropped. */
+    bool kept;
+    uint32_t passes_unasked;
     Time horizon;
     Heap ended;   /* slots planned to end by the horizon, by negated time; the state is without them */
     Heap running; /* the others */
@@ -104,8 +108,26 @@ static void future_seek(Promises *all, Future *future, Time horizon) {
     }
 }
 
+static void future_drop(Promises *all, Future *future) {
+    while (!heap_is_empty(&future->running))
+        future_end(all, future, all->roster->slots.items[future->running.entries.items[0].id]);
+    while (!heap_is_empty(&future->ended))
+        heap_pop(&future->ended);
+    future->kept = false;
+}
+
+static void future_build(Promises *all, Future *future) {
+    future->kept = true;
+    future->horizon = 0;
+    VEC_EACH (running, &all->roster->slots)
+        if ((*running)->live && all->promises[(*running)->partition].future == future)
+            future_keep(all, future, *running);
+}
+
 void promises_add(Promises *all, const Running *running, bool guarded) {
     Promise *promise = &all->promises[running->partition];
+    if (!promise->future->kept)
+        return;
     if (running->planned_end <= promise->future->horizon) {
         heap_set(&promise->future->ended, running->slot, -running->planned_end);
         return;
@@ -130,6 +152,8 @@ static bool frees_for_promised(const Promises *all, const Promise *promise, cons
 
 void promises_remove(Promises *all, const Running *running) {
     Promise *promise = &all->promises[running->partition];
+    if (!promise->future->kept)
+        return;
     if (running->planned_end <= promise->future->horizon) {
         heap_remove(&promise->future->ended, running->slot);
         promise->stands &= running->planned_end < promise->time;
@@ -140,11 +164,20 @@ void promises_remove(Promises *all, const Running *running) {
     }
 }
 
+void promises_rest(Promises *all, uint32_t partition) {
+    Promise *promise = &all->promises[partition];
+    if (promise->future->kept && ++promise->future->passes_unasked > 2 * all->roster->slots.count) {
+        future_drop(all, promise->future);
+        promise->stands = false;
+    }
+}
+
 void promises_expect(const Promises *all, const Running *running) {
     const Heap *heap = &all->promises[running->partition].future->running;
+    if (!heap_has(heap, running->slot))
+        return;
     prefetch(cluster_state_host(all->state, running->first_host));
-    if (heap_has(heap, running->slot))
-        prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
+    prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -250,6 +283,9 @@ static void promise_find(Promise *promise, Time now) {
 
 Promise *promise_make(Promises *all, uint32_t partition, JobId job, Time now) {
     Promise *promise = &all->promises[partition];
+    promise->future->passes_unasked = 0;
+    if (!promise->future->kept)
+        future_build(all, promise->future);
     const bool same_job = promise->traits && promise->demand.job == job, was_known = promise->time != NEVER;
     if (promise->stands && same_job && promise->time > now && was_known)
         return promise;

@@ -34,6 +34,10 @@ void promises_free(Promises *promises);
 /* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
 void promises_add(Promises *promises, const Running *running, bool guarded);
 void promises_remove(Promises *promises, const Running *running);
+/* A pass has ended with no job blocked. */
+void promises_rest(Promises *promises, uint32_t partition);
+
+/* Warms the cache for a job to be removed. */
 void promises_expect(const Promises *promises, const Running *running);
 void promises_set_host(Promises *promises, HostId host, bool up);
 
