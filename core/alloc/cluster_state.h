@@ -47,7 +47,7 @@ static inline bool cluster_state_is_up(const ClusterState *state, HostId host) {
     return cluster_state_host(state, host)->up;
 }
 
-void cluster_state_set_up(ClusterState *state, HostId host, bool up);
+void cluster_state_set_up(ClusterState *state, HostId id, bool up);
 
 /* For a state whose GPU loads nobody reads: it stops recording those that cannot change a placement. */
 void cluster_state_make_lean(ClusterState *state);

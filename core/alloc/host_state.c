@@ -5,7 +5,6 @@
 
 #include <assert.h>
 
-
 Demand demand_of(const Model *model, JobId job) {
     const JobClass *class = model_class(model, job);
     Demand demand = {class->shape, model->jobs[job].mem_mib, class->mps_key, 0, job, COUNTING_ALL};
@@ -22,9 +21,10 @@ size_t host_state_size(const Cluster *cluster) {
     int32_t gpus = 0;
     for (uint32_t type = 0; type < cluster->type_count; type++)
         gpus = MAX(gpus, cluster->types[type].gpu_count);
-    const size_t size = sizeof(HostState) + cluster->resource_count * sizeof(Amount) + MAX_SOCKETS * sizeof(uint16_t) + gpus * sizeof(GpuLoad);
+    const size_t size = sizeof(HostState) + cluster->resource_count * sizeof(Amount) +
+                        MAX_SOCKETS * sizeof(uint16_t) + gpus * sizeof(GpuLoad);
     /* An odd number of lines spreads hosts over all the sets of a cache. */
-return ((size + CACHE_LINE - 1) / CACHE_LINE | 1) * CACHE_LINE;
+    return ((size + CACHE_LINE - 1) / CACHE_LINE | 1) * CACHE_LINE;
 }
 
 void host_state_init(HostState *host, const Model *model, HostId id) {
@@ -120,7 +120,8 @@ void host_state_change(HostState *host, const Cluster *cluster, const Demand *de
             host->free[chunk->claims[i].resource] -= sign * part_claim(part, &chunk->claims[i]);
     if (chunk_binds_cores(chunk))
         for (int32_t socket = 0; socket < host->type->sockets; socket++)
-            ((uint16_t *)host_bound_cores(host))[socket] = (uint16_t)(host_bound_cores(host)[socket] + sign * part->cores[socket]);
+            ((uint16_t *)host_bound_cores(host))[socket] =
+                (uint16_t)(host_bound_cores(host)[socket] + sign * part->cores[socket]);
     if (part->gpus && chunk->gpu.use == USE_EXCLUSIVE)
         exclusive_change(host, demand, part, sign);
     else if (part->gpus)

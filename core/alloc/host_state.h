@@ -29,13 +29,13 @@ typedef struct {
     const HostType *type;
     HostId host;
     uint32_t type_id;
-    uint32_t cell, partition; /* hosts in no partition have one more than the last */
-    uint32_t idle_gpus; /* a mask */
+    uint32_t cell, partition;                 /* hosts in no partition have one more than the last */
+    uint32_t idle_gpus;                       /* a mask */
     int32_t gpu_capacity, gpu_idle, gpu_busy; /* in GPU_WHOLEths */
     int32_t jobs, exclusive_jobs;
     uint32_t resource_count;
-    bool up;   /* in the cluster state that it is part of */
-    bool lean; /* nobody reads the GpuLoad of a GPU that one job has to itself, so it is left idle */
+    bool up;       /* in the cluster state that it is part of */
+    bool lean;     /* nobody reads the GpuLoad of a GPU that one job has to itself, so it is left idle */
     Amount free[]; /* by resource; the bound cores of each socket follow, and then a GpuLoad for each GPU */
 } HostState;
 
@@ -66,6 +66,7 @@ static inline uint32_t gpu_key(const GpuNeed *need, const Demand *demand) {
 
 /* How many MPS clients so many tasks are on each of so many GPUs. */
 static inline int32_t gpu_clients(const GpuNeed *need, int32_t tasks, int32_t gpus) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a chunk under MPS has a GPU */
     return need->mps == MPS_NONE ? 0 : (tasks + gpus - 1) / gpus;
 }
 
@@ -76,8 +77,6 @@ static inline const uint16_t *host_bound_cores(const HostState *host) {
 static inline const GpuLoad *host_gpus(const HostState *host) {
     return (const GpuLoad *)(host_bound_cores(host) + MAX_SOCKETS);
 }
-
-
 
 /* The size of every HostState of a cluster. */
 size_t host_state_size(const Cluster *cluster);

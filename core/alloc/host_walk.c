@@ -267,6 +267,7 @@ void host_walk_begin(HostWalk *walk, Search *search, int32_t least, int32_t most
     }
     walk->direction = search->ordered ? search->ask.scenario->policy.placement : PLACE_SPREAD;
     const Stage *stages = idle_room;
+    /* NOLINTNEXTLINE(bugprone-branch-clone): the order of the tests matters */
     if (search->filter->only) {
         stages = all_ranked;
     } else if (!search->ordered || chunk->hosts->end - chunk->hosts->first == 1) {

@@ -62,7 +62,8 @@ bool place_host_suits(const Placer *placer, const ClusterState *state, const Hos
 /* Adds to a bitset the hosts that suit an alternative of the job that fits the idle cluster. */
 void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts);
 
-/* Adds to a bitset the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may miss some.
+/* Adds to a bitset the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may
+ * miss some.
  */
 void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
                            const Placement *witness, uint64_t *hosts);

@@ -91,7 +91,7 @@ typedef struct {
 } Pass;
 
 /* A preemption cuts it short, and leaves the partition changed. */
-void pass_run(Scheduler *scheduler, uint32_t partition);
+void pass_run(Scheduler *scheduler, uint32_t id);
 
 /* Makes a running job hold its place, or cease to, in every book but the roster. */
 void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded);

@@ -31,4 +31,4 @@ Time plan_room_time(Plan *plan, const Demand *demand, const Placement *placement
 void plan_consider(Plan *plan, const Demand *demand);
 bool plan_allows(void *plan, const Placement *so_far, const Part *part);
 bool plan_take(void *plan, const Part *part);
-void plan_undo(void *plan, const Part *part);
+void plan_undo(void *context, const Part *part);

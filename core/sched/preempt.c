@@ -8,7 +8,7 @@ static bool may_start(const Pass *pass, const Demand *demand) {
 
 /* Takes victims out of their places until the job may start. Returns whether it may. */
 static bool victims_gather(const Pass *pass, const Demand *demand) {
-Scheduler *scheduler = pass->scheduler;
+    Scheduler *scheduler = pass->scheduler;
     const Model *model = scheduler->model;
     const uint32_t own = model_class(model, demand->job)->queue;
     const Queue *queue = &model->scenario->queues[own];
@@ -28,7 +28,7 @@ Scheduler *scheduler = pass->scheduler;
 }
 
 static void victims_spare(const Pass *pass, const Demand *demand) {
-Scheduler *scheduler = pass->scheduler;
+    Scheduler *scheduler = pass->scheduler;
     Running **victims = scheduler->victims.items;
     for (uint32_t i = scheduler->victims.count; i-- > 0;) {
         scheduler_occupy(scheduler, victims[i], false);

@@ -250,7 +250,7 @@ static bool needs_last_end(const Promise *promise) {
         return !totals_suffice(promise, (Free){last->takes_turns ? 0 : last->gpus, last->cpu});
     int64_t spare = 0;
     const HostMap *idle = idle_hosts(promise, &spare);
-    for (uint32_t i = 0; spare >= 0 && i < last->placement.count; i++)
+    for (uint32_t i = 0; idle && spare >= 0 && i < last->placement.count; i++)
         spare -= bitset_has(idle->bits, last->placement.items[i].host);
     return spare < 0;
 }

@@ -29,20 +29,20 @@ typedef struct {
 } Promise;
 
 Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar);
-void promises_free(Promises *promises);
+void promises_free(Promises *all);
 
 /* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
-void promises_add(Promises *promises, const Running *running, bool guarded);
-void promises_remove(Promises *promises, const Running *running);
+void promises_add(Promises *all, const Running *running, bool guarded);
+void promises_remove(Promises *all, const Running *running);
 /* A pass has ended with no job blocked. */
-void promises_rest(Promises *promises, uint32_t partition);
+void promises_rest(Promises *all, uint32_t partition);
 
 /* Warms the cache for a job to be removed. */
-void promises_expect(const Promises *promises, const Running *running);
-void promises_set_host(Promises *promises, HostId host, bool up);
+void promises_expect(const Promises *all, const Running *running);
+void promises_set_host(Promises *all, HostId host, bool up);
 
 /* The promise to a blocked job. It lasts until the next one in the partition. */
-Promise *promise_make(Promises *promises, uint32_t partition, JobId job, Time now);
+Promise *promise_make(Promises *all, uint32_t partition, JobId job, Time now);
 
 /* Whether a job that starts now will have ended by then, and so is free to go anywhere. */
 static inline bool promise_outlasts(const Promise *promise, Time now, Time estimate) {

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t seniority; /* less for one that began earlier */
     Time until;         /* when it lapses, or last lapsed */
     Time room_time;     /* when its hosts will have room, as known when this pass began */
-uint64_t pass; /* the last in which the queue had a blocked job */
+    uint64_t pass;      /* the last in which the queue had a blocked job */
 } Gathering;
 
 typedef struct {

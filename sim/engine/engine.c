@@ -57,13 +57,12 @@ static void instant_run(Engine *engine) {
     scheduler_advance(engine->scheduler, engine->now);
     runs_fire(engine);
     if (heap_first_time(&engine->alarms) <= engine->now)
-timers_fire(engine);
+        timers_fire(engine);
     while (next_arrival_time(engine) <= engine->now)
         job_arrive(engine, engine->next_arrival++);
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
-
 }
 
 static Time patience(const Scenario *scenario) {
@@ -102,7 +101,7 @@ void engine_run(Engine *engine) {
         if (engine->dependencies && dependencies_settle(engine))
             continue;
         if (engine->fleet && fleet_adjust(engine->fleet))
-continue;
+            continue;
         const Time next = next_instant(engine);
         if (next == engine->now)
             continue;

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     uint32_t timer;    /* for its boot or its release; or NO_ID */
     HostStatus status; /* as the fleet last saw it */
-    Time wanted_at; /* when a waiting job was last placed on it in thought */
+    Time wanted_at;    /* when a waiting job was last placed on it in thought */
 } Instance;
 
 struct Fleet {
@@ -105,19 +105,13 @@ void fleet_free(Fleet *fleet) {
     line_clear(&fleet->line);
     quotas_free(fleet->quotas);
     cluster_state_free(fleet->shadow);
-    void *const blocks[] = {fleet->shared_seen,
-                            fleet->stale,
-                            fleet->available,
-                            fleet->supply,
-                            fleet->stockouts,
-                            fleet->shape_is_served,
-                            fleet->wishes,
-                            fleet->instances,
-                            fleet->newcomers.items,
-                            fleet->maybe_idle.items, fleet->expiring.items,
-                            fleet->raised.items,
-                            fleet->berths.items,
-                            fleet};
+    void *const blocks[] = {fleet->shared_seen,     fleet->stale,
+                            fleet->available,       fleet->supply,
+                            fleet->stockouts,       fleet->shape_is_served,
+                            fleet->wishes,          fleet->instances,
+                            fleet->newcomers.items, fleet->maybe_idle.items,
+                            fleet->expiring.items,  fleet->raised.items,
+                            fleet->berths.items,    fleet};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }
@@ -293,14 +287,14 @@ static void instance_request(Fleet *fleet, HostId host) {
     Engine *engine = fleet->engine;
     const Time ready = engine->now + fleet->cluster->pools[fleet->cluster->hosts[host].pool].elastic.boot;
     host_set_status(engine, host, HOST_BOOTING);
-    
+
     fleet->instances[host].timer = timer_set(engine, ready, TIMER_BOOTED, host);
 }
 
 /* Requests the new instances that a berth is on. Returns whether all its hosts are booting. */
 static bool berth_supply(Fleet *fleet, const Berth *berth) {
     bool all_booting = true;
-    
+
     VEC_EACH (part, &berth->placement) {
         if (fleet->engine->hosts[part->host].status == HOST_ABSENT)
             instance_request(fleet, part->host);
@@ -362,7 +356,8 @@ static void idle_timers_set(Fleet *fleet) {
     VEC_EACH (host, &fleet->maybe_idle) {
         Instance *instance = &fleet->instances[*host];
         const Time idle = fleet->cluster->pools[fleet->cluster->hosts[*host].pool].elastic.idle;
-        if (instance->timer == NO_ID && instance->status == HOST_UP && engine_host_load(engine, *host).jobs == 0)
+        if (instance->timer == NO_ID && instance->status == HOST_UP &&
+            engine_host_load(engine, *host).jobs == 0)
             instance->timer = timer_set(engine, engine->now + idle, TIMER_IDLE, *host);
     }
     fleet->maybe_idle.count = 0;
@@ -374,7 +369,8 @@ static bool expiring_release(Fleet *fleet) {
     bool any = false;
     VEC_EACH (host, &fleet->expiring) {
         Instance *instance = &fleet->instances[*host];
-        if (instance->timer != NO_ID || instance->status != HOST_UP || engine_host_load(engine, *host).jobs > 0)
+        if (instance->timer != NO_ID || instance->status != HOST_UP ||
+            engine_host_load(engine, *host).jobs > 0)
             continue;
         if (instance->wanted_at == engine->now) {
             instance->timer = timer_set(engine, engine->now + MINUTE, TIMER_IDLE, *host);

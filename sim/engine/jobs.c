@@ -1,6 +1,8 @@
 #include "sim/engine/machine.h"
 
-enum { ARRIVALS_AHEAD = 4 }; /* how far ahead a job's source is fetched into the cache */
+enum {
+    ARRIVALS_AHEAD = 4
+}; /* how far ahead a job's source is fetched into the cache */
 
 const char *job_state_name(JobState state) {
     static const char *const names[] = {"unborn", "pending",  "running",    "done",
@@ -34,8 +36,8 @@ void job_arrive(Engine *engine, JobId job) {
     const JobClass *class = model_class(model, job);
     const JobExtra *extra = model_extra(model, job);
     if (class->shape && class->shape->least_gpus > 0 && job + ARRIVALS_AHEAD < model->job_count)
-prefetch(&model_source(model, job + ARRIVALS_AHEAD)->gpu_util);
-engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
+        prefetch(&model_source(model, job + ARRIVALS_AHEAD)->gpu_util);
+    engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
     const char *refusal = class->shape ? scheduler_refusal(engine->scheduler, job) : class->refusal;
     job_become(engine, job, refusal ? JOB_REJECTED : JOB_PENDING, refusal);
     if (refusal)

@@ -81,8 +81,8 @@ struct Engine {
     double *model_speeds;    /* by host type and GPU */
     double *recorded_speeds; /* by the name in `ran_on`; 0 until it is needed */
     uint32_t *models_seen;   /* by host type: a mask of the GPUs that jobs have run on */
-    bool speeds_differ; /* from 1, contention aside */
-bool shared_without_util;
+    bool speeds_differ;      /* from 1, contention aside */
+    bool shared_without_util;
     /* timers.c */
     VEC(Timer) timers;
     IdList spare_timers;
@@ -110,7 +110,7 @@ void job_arrive(Engine *engine, JobId job);
 void job_line_up(Engine *engine, JobId job);
 
 void job_dependency_met(Engine *engine, JobId job);
-void job_started(void *engine, Running *running);
+void job_started(void *context, Running *running);
 void job_stop(Engine *engine, Running *running, StopReason reason, JobId by);
 
 /* Every job that is still pending is unscheduled. */
@@ -127,8 +127,6 @@ Time run_end(Engine *engine, const Running *running, bool requeued);
 
 /* Brings up to date the speeds of the jobs that share GPUs with one that has started or stopped. */
 void run_disturb_neighbours(Engine *engine, const Running *running);
-
-
 
 /* Handles the ends, limits and outlived estimates that are due. */
 void runs_fire(Engine *engine);
@@ -157,11 +155,11 @@ void hosts_settle(Engine *engine);
 /* ---- dependencies.c ---- */
 
 Dependencies *dependencies_new(const Model *model);
-void dependencies_free(Dependencies *dependencies);
-void dependencies_note(Dependencies *dependencies, JobId job, JobState from, JobState to);
+void dependencies_free(Dependencies *self);
+void dependencies_note(Dependencies *self, JobId job, JobState from, JobState to);
 
 /* A job with a dependency has arrived. */
-void dependencies_await(Dependencies *dependencies, JobId job);
+void dependencies_await(Dependencies *self, JobId job);
 bool dependencies_hold(const Dependencies *dependencies, JobId job);
 
 /* Calls job_dependency_met for each that now is. Returns whether any was. */
@@ -183,7 +181,8 @@ void fleet_host_changed(Fleet *fleet, HostId host);
 void fleet_stockout(Fleet *fleet, uint32_t pool, int32_t sign);
 void fleet_fire(Fleet *fleet, Timer timer);
 
-/* After the passes of an instant: requests instances, and times or releases those that are idle. Returns whether any was released. */
+/* After the passes of an instant: requests instances, and times or releases those that are idle. Returns
+ * whether any was released. */
 bool fleet_adjust(Fleet *fleet);
 
 /* Whether any instance is booting or up. */

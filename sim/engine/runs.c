@@ -6,7 +6,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { FEW_RUNS = 256 }; /* their records stay in the cache */
+enum {
+    FEW_RUNS = 256
+}; /* their records stay in the cache */
 
 void runs_init(Engine *engine) {
     const Cluster *cluster = &engine->scenario->cluster;
@@ -176,8 +178,8 @@ const Run *run_begin(Engine *engine, Running *running) {
     return &progress->run;
 }
 
-/* A job ends long after its records were last touched, and each leads to the next. So those of the end after next are
- * fetched, and what those of the next end lead to. */
+/* A job ends long after its records were last touched, and each leads to the next. So those of the end after
+ * next are fetched, and what those of the next end lead to. */
 static void next_ends_prefetch(const Engine *engine) {
     if (engine->ends.entries.count < FEW_RUNS)
         return;
