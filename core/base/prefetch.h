@@ -3,7 +3,9 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE = 64 };
+enum {
+    CACHE_LINE = 64
+};
 
 static inline void prefetch(const void *address) {
     __builtin_prefetch(address);
