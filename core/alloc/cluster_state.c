@@ -203,15 +203,22 @@ static inline void part_change(ClusterState *state, const Demand *demand, const 
     }
 }
 
+static inline void hosts_prefetch(const ClusterState *state, const Part *parts, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++)
+        prefetch(cluster_state_host(state, parts[i].host));
+}
+
 /* These two are flattened so that each is compiled for its own sign. */
 __attribute__((flatten)) void cluster_state_apply(ClusterState *state, const Demand *demand,
                                                   const Part *parts, uint32_t count) {
+    hosts_prefetch(state, parts, count);
     for (uint32_t i = 0; i < count; i++)
         part_change(state, demand, &parts[i], 1);
 }
 
 __attribute__((flatten)) void cluster_state_release(ClusterState *state, const Demand *demand,
                                                     const Part *parts, uint32_t count) {
+    hosts_prefetch(state, parts, count);
     for (uint32_t i = 0; i < count; i++)
         part_change(state, demand, &parts[i], -1);
 }

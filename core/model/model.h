@@ -106,6 +106,7 @@ typedef struct {
     uint32_t partition_count;
     const uint32_t *host_cell; /* see HostSet; the hosts of a cell are in one pool and one partition */
     uint32_t cell_count;
+    bool has_gpu_util; /* some job has; if none has, starting a job need not read its source */
     /* What bsub lines said, by request: -J's name, -P, -app and the first queue of -q; or NULL. */
     const char *const *request_names, *const *request_projects, *const *request_apps, *const *request_queues;
     Warnings warnings;

@@ -62,6 +62,7 @@ void line_init(Line *line, const Model *model, const Placer *placer, const Ledge
                    .buckets = g_new0(Bucket, (size_t)2 * model->class_count),
                    .class_bucket = g_new0(uint32_t, model->class_count),
                    .queue_tier = g_new0(uint32_t, scenario->queue_count),
+                   .fronts = g_new0(Lane *, model->partition_count),
                    .active = g_new0(Lanes, model->partition_count),
                    .account_buckets = g_new0(IdList, model->account_count)};
     forest_init(&line->forest);
@@ -82,16 +83,24 @@ void line_clear(Line *line) {
     g_free(line->class_bucket);
     g_free(line->queue_tier);
     g_free(line->active);
+    g_free(line->fronts);
     g_free(line->account_buckets);
 }
 
 static void lane_refresh(Line *line, Lane *lane) {
+    const Turn before = lane->front;
     lane->front = NO_TURN;
     if (lane->open) {
         const TreeNode *root = &line->forest.nodes.items[lane->open];
         lane->front = tree_first(&line->forest, lane->open)->turn;
         lane->least = (Corner){root->least_mem, root->least_estimate};
     }
+    Lane **front = &line->fronts[lane->partition];
+    if (*front == lane && lane->front > before)
+        *front = NULL;
+    else if (*front && lane->front < (*front)->front)
+        *front = lane;
+    line->has_held |= lane->held != 0;
     Lanes *active = &line->active[lane->partition];
     if ((lane->open || lane->held) && lane->place == NO_ID) {
         lane->place = active->count;
@@ -206,12 +215,14 @@ Turn line_least_turn(const Line *line, Turn filed) {
 }
 
 Lane *line_front(const Line *line, uint32_t partition) {
-    Lane *front = NULL;
+    Lane *front = line->fronts[partition];
+    if (front)
+        return front;
     Turn first = NO_TURN;
     VEC_EACH (lane, &line->active[partition])
         if ((*lane)->front < first)
             first = (front = *lane)->front;
-    return front;
+    return line->fronts[partition] = front;
 }
 
 /* Lowers `first` to the true turn of the first job in a tree of buckets, if that is earlier. */
@@ -230,6 +241,9 @@ static void buckets_first(const Line *line, Tree tree, Turn *first) {
 }
 
 JobId line_first_gpu_job(const Line *line, uint32_t partition) {
+    const Lane *front = line->ledger || line->has_held ? NULL : line_front(line, partition);
+    if (front && front->class->shape->least_gpus > 0)
+        return (JobId)front->front;
     Turn first = NO_TURN;
     VEC_EACH (each, &line->active[partition]) {
         const Lane *lane = *each;

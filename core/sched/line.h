@@ -56,6 +56,8 @@ typedef struct {
     uint32_t *class_bucket;  /* by class: the first of its pair */
     uint32_t *queue_tier;    /* by queue: how many have a higher priority */
     Lanes *active;           /* by partition: the lanes that have jobs */
+    Lane **fronts;           /* by partition: what line_front last gave, while that stands */
+    bool has_held;           /* some bucket has been held */
     IdList *account_buckets; /* by account: those that have jobs */
     uint64_t visits;
 } Line;

@@ -150,6 +150,7 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
     times_settle(&model->scenario->policy, job, line->estimate != NEVER ? line->estimate : job->estimate,
                  &bound);
 
+    model->has_gpu_util |= job->gpu_util != NOT_GIVEN;
     const JobId first = model->job_count;
     const Time begin = begin_of(binding, job, line, demand->shape);
     if (begin || line->rare)

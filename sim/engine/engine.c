@@ -93,6 +93,20 @@ static Time next_instant(Engine *engine) {
                                                                       : NEVER;
 }
 
+static void backfill_warn(Engine *engine) {
+    if (scheduler_lacked_estimates(engine->scheduler))
+        warnings_add(
+            &engine->warnings,
+            "backfill could not tell when a blocked job would start, because running jobs had no estimate or "
+            "limit; give them one (workload.defaults.limit), or set scheduler.estimates=exact");
+    const Scenario *scenario = engine->scenario;
+    for (uint32_t queue = 0; scenario->policy.backfill != BACKFILL_GREEDY && queue < scenario->queue_count;
+         queue++)
+        if (scenario->queues[queue].reserve > 0)
+            warnings_add(&engine->warnings,
+                         "a queue's reserve has no effect unless scheduler.backfill is greedy");
+}
+
 void engine_run(Engine *engine) {
     hosts_init(engine);
     while (!engine->halted) {
@@ -113,11 +127,7 @@ void engine_run(Engine *engine) {
         engine->now = next;
     }
     runs_warn(engine);
-    if (scheduler_lacked_estimates(engine->scheduler))
-        warnings_add(
-            &engine->warnings,
-            "backfill could not tell when a blocked job would start, because running jobs had no estimate or "
-            "limit; give them one (workload.defaults.limit), or set scheduler.estimates=exact");
+    backfill_warn(engine);
 }
 
 void engine_halt(Engine *engine) {

@@ -35,7 +35,7 @@ void job_arrive(Engine *engine, JobId job) {
     const Model *model = engine->model;
     const JobClass *class = model_class(model, job);
     const JobExtra *extra = model_extra(model, job);
-    if (class->shape && class->shape->least_gpus > 0 && job + ARRIVALS_AHEAD < model->job_count)
+    if (model->has_gpu_util && job + ARRIVALS_AHEAD < model->job_count)
         prefetch(&model_source(model, job + ARRIVALS_AHEAD)->gpu_util);
     engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
     const char *refusal = class->shape ? scheduler_refusal(engine->scheduler, job) : class->refusal;

@@ -135,12 +135,15 @@ static void on_time_passed(void *context, Engine *engine, Time from, Time to, co
     const Time span = period_overlap(metrics->window, from, to);
     if (span == 0 || MIN(to, metrics->window.to) == NEVER)
         return;
+    totals->cpu += (Integral)gauges->cluster.cpu * span;
+    totals->cpu_held += (Integral)gauges->cluster.cpu_held * span;
+    if (gauges->cluster.gpus == 0)
+        return;
     totals->gpus += (Integral)gauges->cluster.gpus * span;
     totals->gpus_held += (Integral)gauges->cluster.gpus_held * span;
     totals->gpus_busy += (Integral)gauges->cluster.gpus_busy * span;
     totals->gpus_fragmented += (Integral)gauges->cluster.gpus_fragmented * span;
-    totals->cpu += (Integral)gauges->cluster.cpu * span;
-    totals->cpu_held += (Integral)gauges->cluster.cpu_held * span;
+
     for (Cause cause = 0; cause < CAUSES; cause++)
         totals->idle_gpus[cause] += (Integral)gauges->idle_gpus[cause] * span;
 }

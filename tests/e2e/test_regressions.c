@@ -124,3 +124,20 @@ Test(regressions, a_job_that_placement_takes_over_a_limit_is_rejected) {
         "workload: {jobs: [{id: wide, submit: 0, duration: 10, bsub: '-n 5 -gpu num=1:j_exclusive=yes'}]}\n",
         "wide", "rejected");
 }
+
+/* 54.5 s of work at 1.6 times the speed is 34,062.5 ms. */
+Test(regressions, half_a_millisecond_rounds_up) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 1}}}}\n"
+               "runtime: {gpu_speed: {H100: 1.6}}\n"
+               "workload: {jobs: [{id: a, submit: 0, duration: 54.5, gpus: 1}]}\n",
+               "a", "done 0 34.063");
+}
+
+Test(regressions, a_reserve_that_the_backfill_policy_ignores_is_warned_of) {
+    scratch_file("case.yaml", "cluster: {pools: {n: {type: dgx-1}}}\n"
+                              "queues: {normal: {reserve: 1h}}\n"
+                              "workload: {jobs: [{submit: 0, duration: 1}]}\n");
+    assert_contains(shell("gpuqsim run case.yaml --set scheduler.backfill=easy").err,
+                    "reserve has no effect");
+    cr_assert_str_empty(shell("gpuqsim run case.yaml").err);
+}
