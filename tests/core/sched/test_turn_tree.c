@@ -8,9 +8,9 @@ enum {
 };
 
 typedef struct {
-    bool there;
     Time estimate;
     uint32_t mem;
+    bool there;
 } Entry;
 
 static uint32_t plain_find(const Entry *entries, uint32_t from, const Skip *skip) {
@@ -30,7 +30,7 @@ Test(turn_tree, finds_what_a_scan_of_an_array_finds) {
         const uint64_t draw = random_mix(step), question = random_mix(draw);
         const uint32_t turn = draw % TURNS, from = question % TURNS;
         Entry *entry = &entries[turn];
-        *entry = (Entry){!entry->there, (Time)(draw >> 16 & 63), draw >> 32 & 63};
+        *entry = (Entry){(Time)(draw >> 16 & 63), draw >> 32 & 63, !entry->there};
         if (entry->there)
             tree_add(&forest, &tree, turn, entry->estimate, entry->mem, turn);
         else
