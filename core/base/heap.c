@@ -1,74 +1,66 @@
 #include "core/base/heap.h"
 
-/* Four children make it half as deep as two, for much the same work at each level. */
+#include "core/base/prefetch.h"
+
+#include <glib.h>
+
+/* The higher levels are few, and stay in the cache. */
 enum {
-    BRANCHES = 4
+    COLD_LEVELS = 4
 };
 
-static void entry_put(Heap *heap, uint32_t at, HeapEntry entry) {
-    heap->entries.items[at] = entry;
-    heap->places.items[entry.id] = at + 1;
+static const HeapEntry vacant = {INT64_MAX, UINT32_MAX};
+
+/* Node 0, above the root, ends every climb. */
+static const HeapEntry ceiling = {INT64_MIN, UINT32_MAX};
+
+static inline void entry_climb(Heap *heap, HeapEntry entry) {
+    HeapEntry *nodes = heap->nodes;
+    for (size_t at = heap->leaves + entry.id; entry.time < nodes[at].time; at /= 2)
+        nodes[at] = entry;
+    heap->count++;
 }
 
-static inline void entry_raise(Heap *heap, uint32_t at, HeapEntry entry) {
-    const HeapEntry *entries = heap->entries.items;
-    for (uint32_t parent; at > 0 && entry.time < entries[parent = (at - 1) / BRANCHES].time; at = parent)
-        entry_put(heap, at, entries[parent]);
-    entry_put(heap, at, entry);
-}
-
-/* The least of the children that begin at `first`. */
-static inline uint32_t least_child(const HeapEntry *entries, uint32_t count, uint32_t first) {
-    if (first + BRANCHES <= count) {
-        const uint32_t left = first + (entries[first + 1].time < entries[first].time);
-        const uint32_t right = first + 2 + (entries[first + 3].time < entries[first + 2].time);
-        return left + (right - left) * (entries[right].time < entries[left].time);
-    }
-    uint32_t least = first;
-    for (uint32_t child = first + 1; child < count; child++)
-        least = entries[child].time < entries[least].time ? child : least;
-    return least;
-}
-
-/* Fills the hole at `at`. Sinking the hole to the bottom first takes no branch that is hard to predict. */
-static void entry_settle(Heap *heap, uint32_t at, HeapEntry entry) {
-    const HeapEntry *entries = heap->entries.items;
-    const uint32_t count = heap->entries.count;
-    for (uint32_t first; (first = BRANCHES * at + 1) < count;) {
-        const uint32_t least = least_child(entries, count, first);
-        entry_put(heap, at, entries[least]);
-        at = least;
-    }
-    entry_raise(heap, at, entry);
-}
-
-uint32_t heap_second(const Heap *heap) {
-    return heap->entries.items[least_child(heap->entries.items, heap->entries.count, 1)].id;
+G_GNUC_NO_INLINE static void heap_grow(Heap *heap, uint32_t id) {
+    Heap grown = {.leaves = 1U << g_bit_storage(id)};
+    grown.nodes = g_aligned_alloc((size_t)2 * grown.leaves, sizeof *grown.nodes, CACHE_LINE);
+    for (size_t at = 0; at < (size_t)2 * grown.leaves; at++)
+        grown.nodes[at] = at == 0 ? ceiling : vacant;
+    for (uint32_t old = 0; old < heap->leaves; old++)
+        if (heap_has(heap, old))
+            entry_climb(&grown, heap->nodes[heap->leaves + old]);
+    heap_clear(heap);
+    *heap = grown;
 }
 
 void heap_set(Heap *heap, uint32_t id, Time time) {
-    while (heap->places.count <= id)
-        *vec_add(&heap->places) = 0;
-    const HeapEntry entry = {time, id};
-    if (heap_has(heap, id)) {
-        entry_settle(heap, heap->places.items[id] - 1, entry);
-    } else {
-        *vec_add(&heap->entries) = entry;
-        entry_raise(heap, heap->entries.count - 1, entry);
-    }
+    if (id >= heap->leaves)
+        heap_grow(heap, id);
+    heap_remove(heap, id);
+    entry_climb(heap, (HeapEntry){time, id});
 }
 
 void heap_remove(Heap *heap, uint32_t id) {
     if (!heap_has(heap, id))
         return;
-    const uint32_t at = heap->places.items[id] - 1;
-    heap->places.items[id] = 0;
-    if (at < --heap->entries.count)
-        entry_settle(heap, at, heap->entries.items[heap->entries.count]);
+    HeapEntry *nodes = heap->nodes, winner = vacant;
+    heap->count--;
+    /* Every match that it had won is played again. */
+    for (size_t at = heap->leaves + id; nodes[at].id == id; at /= 2) {
+        nodes[at] = winner;
+        const HeapEntry rival = nodes[at ^ 1];
+        /* As a branch, this would be mispredicted half of the time. */
+        winner.id ^= (winner.id ^ rival.id) & -(uint32_t)(rival.time < winner.time);
+        winner.time = MIN(winner.time, rival.time);
+    }
+}
+
+void heap_expect(const Heap *heap, uint32_t id) {
+    for (int level = 0; level < COLD_LEVELS; level++)
+        prefetch(&heap->nodes[(heap->leaves + id) >> level]);
 }
 
 void heap_clear(Heap *heap) {
-    g_free(heap->entries.items);
-    g_free(heap->places.items);
+    g_aligned_free(heap->nodes);
     *heap = (Heap){0};
 }

@@ -1,8 +1,9 @@
-/* A heap of ids, least time first, in which any entry can be moved or removed. */
+/* A heap of ids, least time first, in which any entry can be moved or removed. It is kept as a tournament,
+ * with a leaf for each id: the path of a change is then known beforehand, so its loads need not wait for each
+ * other. */
 #pragma once
 
 #include "core/base/units.h"
-#include "core/base/vec.h"
 
 #include <stdbool.h>
 
@@ -13,8 +14,8 @@ typedef struct {
 
 /* Zeroed, it is empty. Its memory grows with the largest id, so ids should be dense. */
 typedef struct {
-    VEC(HeapEntry) entries;
-    IdList places; /* by id: its index in `entries` plus one, or 0 */
+    HeapEntry *nodes; /* node n has the winner of 2n and 2n + 1; an id's leaf is `leaves` + id */
+    uint32_t leaves, count;
 } Heap;
 
 /* Adds the id, or moves it if it is there. */
@@ -23,27 +24,32 @@ void heap_set(Heap *heap, uint32_t id, Time time);
 /* Does nothing if the id is not there. */
 void heap_remove(Heap *heap, uint32_t id);
 
-/* The id that comes after the first, in a heap of two or more. */
-uint32_t heap_second(const Heap *heap);
+/* Warms the cache for an id that is there to be removed. */
+void heap_expect(const Heap *heap, uint32_t id);
 
 void heap_clear(Heap *heap);
 
 static inline bool heap_has(const Heap *heap, uint32_t id) {
-    return id < heap->places.count && heap->places.items[id] != 0;
+    return id < heap->leaves && heap->nodes[heap->leaves + id].id == id;
 }
 
 static inline bool heap_is_empty(const Heap *heap) {
-    return heap->entries.count == 0;
+    return heap->count == 0;
+}
+
+/* Of a heap that is not empty. */
+static inline uint32_t heap_first(const Heap *heap) {
+    return heap->nodes[1].id;
 }
 
 /* NEVER if the heap is empty. */
 static inline Time heap_first_time(const Heap *heap) {
-    return heap_is_empty(heap) ? NEVER : heap->entries.items[0].time;
+    return heap_is_empty(heap) ? NEVER : heap->nodes[1].time;
 }
 
 /* Removes the first entry and returns its id. */
 static inline uint32_t heap_pop(Heap *heap) {
-    const uint32_t id = heap->entries.items[0].id;
+    const uint32_t id = heap_first(heap);
     heap_remove(heap, id);
     return id;
 }

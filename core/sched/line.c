@@ -9,13 +9,27 @@
 /* In the order field, above any rank: fair share comes first. Below it is room for any estimate. */
 #define NOT_FAIR_SHARE (UINT64_C(1) << 47)
 
+static Turn class_turn(const JobClass *class, const uint32_t *queue_tiers) {
+    return (Turn)queue_tiers[class->queue] << TURN_TIER |
+           (Turn)((int64_t)INT32_MAX - class->priority) << TURN_PRIORITY |
+           (Turn)(class->account == NO_ID ? NOT_FAIR_SHARE : 0) << TURN_ORDER;
+}
+
+/* By queue: how many have a higher priority. */
+static uint32_t *queue_tiers_new(const Scenario *scenario) {
+    uint32_t *tiers = g_new0(uint32_t, scenario->queue_count);
+    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
+        for (uint32_t other = 0; other < scenario->queue_count; other++)
+            tiers[queue] += scenario->queues[other].priority > scenario->queues[queue].priority;
+    return tiers;
+}
+
 Turn line_turn(const Line *line, JobId job) {
-    const JobClass *class = model_class(line->model, job);
-    uint64_t order = line->ledger && class->account != NO_ID ? 0 : NOT_FAIR_SHARE;
-    if (class->account == NO_ID && line->model->scenario->policy.order == ORDER_SJF)
-        order |= MIN((uint64_t)line->model->jobs[job].estimate, NOT_FAIR_SHARE - 1);
-    return (Turn)line->queue_tier[class->queue] << TURN_TIER |
-           (Turn)((int64_t)INT32_MAX - class->priority) << TURN_PRIORITY | (Turn)order << TURN_ORDER | job;
+    const BoundJob *bound = &line->model->jobs[job];
+    const Turn turn = line->class_turn[bound->class_id] | job;
+    if (!line->by_estimate || line->model->classes[bound->class_id].account != NO_ID)
+        return turn;
+    return turn | (Turn)MIN((uint64_t)bound->estimate, NOT_FAIR_SHARE - 1) << TURN_ORDER;
 }
 
 static void lane_init(Lane *lane, const Model *model, const Placer *placer, const JobClass *class) {
@@ -36,10 +50,12 @@ static void classes_file(Line *line, const Placer *placer) {
     g_autoptr(Names) lanes = names_new();
     g_autoptr(Names) buckets = names_new();
     g_autoptr(Names) quota_lists = names_new();
+    g_autofree uint32_t *tiers = queue_tiers_new(model->scenario);
     for (uint32_t id = 0; id < model->class_count; id++) {
         const JobClass *class = &model->classes[id];
         if (!class->shape)
             continue;
+        line->class_turn[id] = class_turn(class, tiers);
         const uint32_t lane_key[] = {class->shape->id, class->queue, class->mps_key};
         const uint32_t lane = names_intern(lanes, lane_key, sizeof lane_key) - 1;
         if (!line->lanes[lane].class)
@@ -55,20 +71,17 @@ static void classes_file(Line *line, const Placer *placer) {
 }
 
 void line_init(Line *line, const Model *model, const Placer *placer, const Ledger *ledger) {
-    const Scenario *scenario = model->scenario;
     *line = (Line){.model = model,
                    .ledger = ledger,
                    .lanes = g_new0(Lane, model->class_count),
                    .buckets = g_new0(Bucket, (size_t)2 * model->class_count),
                    .class_bucket = g_new0(uint32_t, model->class_count),
-                   .queue_tier = g_new0(uint32_t, scenario->queue_count),
+                   .class_turn = g_new0(Turn, model->class_count),
+                   .by_estimate = model->scenario->policy.order == ORDER_SJF,
                    .fronts = g_new0(Lane *, model->partition_count),
                    .active = g_new0(Lanes, model->partition_count),
                    .account_buckets = g_new0(IdList, model->account_count)};
     forest_init(&line->forest);
-    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
-        for (uint32_t other = 0; other < scenario->queue_count; other++)
-            line->queue_tier[queue] += scenario->queues[other].priority > scenario->queues[queue].priority;
     classes_file(line, placer);
 }
 
@@ -81,7 +94,7 @@ void line_clear(Line *line) {
     g_free(line->lanes);
     g_free(line->buckets);
     g_free(line->class_bucket);
-    g_free(line->queue_tier);
+    g_free(line->class_turn);
     g_free(line->active);
     g_free(line->fronts);
     g_free(line->account_buckets);

@@ -54,7 +54,8 @@ typedef struct {
     Lane *lanes;
     Bucket *buckets;         /* in pairs: the second is where jobs wait for their dependencies */
     uint32_t *class_bucket;  /* by class: the first of its pair */
-    uint32_t *queue_tier;    /* by queue: how many have a higher priority */
+    Turn *class_turn;        /* by class: what its jobs' turns have in common */
+    bool by_estimate;        /* the order is sjf */
     Lanes *active;           /* by partition: the lanes that have jobs */
     Lane **fronts;           /* by partition: what line_front last gave, while that stands */
     bool has_held;           /* some bucket has been held */

@@ -229,12 +229,12 @@ static Time candidates_advance(Plan *plan, const Demand *demand, Time from) {
     VEC_EACH (candidate, &plan->candidates) {
         if (candidate->from < from)
             candidate->from = host_first_room(plan, candidate->host, demand, from);
-        if (earliest->entries.count == wanted && candidate->from < -heap_first_time(earliest))
+        if (earliest->count == wanted && candidate->from < -heap_first_time(earliest))
             heap_pop(earliest);
-        if (earliest->entries.count < wanted)
+        if (earliest->count < wanted)
             heap_set(earliest, candidate->host, -candidate->from);
     }
-    const Time time = earliest->entries.count < wanted ? AT_NO_TIME : -heap_first_time(earliest);
+    const Time time = earliest->count < wanted ? AT_NO_TIME : -heap_first_time(earliest);
     while (!heap_is_empty(earliest))
         heap_pop(earliest);
     return time;

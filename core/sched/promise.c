@@ -102,7 +102,7 @@ static void future_seek(Promises *all, Future *future, Time horizon) {
     while (future_last_end(future) > horizon)
         future_keep(all, future, slots[heap_pop(&future->ended)]);
     while (heap_first_time(&future->running) <= horizon) {
-        const Running *running = slots[future->running.entries.items[0].id];
+        const Running *running = slots[heap_first(&future->running)];
         future_end(all, future, running);
         heap_set(&future->ended, running->slot, -running->planned_end);
     }
@@ -110,7 +110,7 @@ static void future_seek(Promises *all, Future *future, Time horizon) {
 
 static void future_drop(Promises *all, Future *future) {
     while (!heap_is_empty(&future->running))
-        future_end(all, future, all->roster->slots.items[future->running.entries.items[0].id]);
+        future_end(all, future, all->roster->slots.items[heap_first(&future->running)]);
     while (!heap_is_empty(&future->ended))
         heap_pop(&future->ended);
     future->kept = false;
@@ -173,11 +173,13 @@ void promises_rest(Promises *all, uint32_t partition) {
 }
 
 void promises_expect(const Promises *all, const Running *running) {
-    const Heap *heap = &all->promises[running->partition].future->running;
-    if (!heap_has(heap, running->slot))
+    const Future *future = all->promises[running->partition].future;
+    if (!future->kept)
         return;
-    prefetch(cluster_state_host(all->state, running->first_host));
-    prefetch(&heap->entries.items[heap->places.items[running->slot] - 1]);
+    const bool ended = running->planned_end <= future->horizon;
+    heap_expect(ended ? &future->ended : &future->running, running->slot);
+    if (!ended)
+        prefetch(cluster_state_host(all->state, running->first_host));
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -242,7 +244,7 @@ static const HostMap *idle_hosts(const Promise *promise, int64_t *spare) {
 /* Whether the counters show that it would not fit before the last job ends. */
 static bool needs_last_end(const Promise *promise) {
     const Promises *all = promise->all;
-    const Running *last = all->roster->slots.items[promise->future->ended.entries.items[0].id];
+    const Running *last = all->roster->slots.items[heap_first(&promise->future->ended)];
     const Traits *traits = placer_traits(all->placer, last->demand.shape);
     if (all->tied)
         return false;

@@ -178,16 +178,21 @@ const Run *run_begin(Engine *engine, Running *running) {
     return &progress->run;
 }
 
-/* A job ends long after its records were last touched, and each leads to the next. So those of the end after
- * next are fetched, and what those of the next end lead to. */
-static void next_ends_prefetch(const Engine *engine) {
-    if (engine->ends.entries.count < FEW_RUNS)
+/* A job ends long after its records were last touched, and they lead to others. So they are sent for as soon
+ * as it is the next to end, and the others once they have had time to come. */
+static void next_end_expect(const Engine *engine) {
+    if (engine->ends.count < FEW_RUNS)
         return;
-    Running *const *slots = scheduler_roster(engine->scheduler)->slots.items;
-    const uint32_t second = heap_second(&engine->ends);
-    prefetch_span(slots[second], sizeof(Running));
-    prefetch_span(&engine->progress.items[second], sizeof(Progress));
-    const Running *next = slots[engine->ends.entries.items[0].id];
+    const uint32_t slot = heap_first(&engine->ends);
+    prefetch_span(scheduler_roster(engine->scheduler)->slots.items[slot], sizeof(Running));
+    prefetch_span(&engine->progress.items[slot], sizeof(Progress));
+    heap_expect(&engine->ends, slot);
+}
+
+static void runs_expect(const Engine *engine) {
+    if (engine->ends.count < FEW_RUNS)
+        return;
+    const Running *next = scheduler_roster(engine->scheduler)->slots.items[heap_first(&engine->ends)];
     scheduler_expect(engine->scheduler, next);
     prefetch(&engine->outcomes[next->demand.job]);
     prefetch(&engine->model->jobs[next->demand.job].class_id);
@@ -196,7 +201,7 @@ static void next_ends_prefetch(const Engine *engine) {
 Time run_end(Engine *engine, const Running *running, bool requeued) {
     Progress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
-    next_ends_prefetch(engine);
+    next_end_expect(engine);
     if (!requeued)
         return 0;
     run_catch_up(engine, progress);
@@ -234,7 +239,7 @@ void run_disturb_neighbours(Engine *engine, const Running *running) {
 
 void runs_fire(Engine *engine) {
     while (heap_first_time(&engine->ends) <= engine->now) {
-        Progress *progress = &engine->progress.items[engine->ends.entries.items[0].id];
+        Progress *progress = &engine->progress.items[heap_first(&engine->ends)];
         if (progress->finish <= engine->now) {
             job_stop(engine, progress->running, STOP_DONE, NO_ID);
         } else if (progress->deadline <= engine->now) {
@@ -243,6 +248,7 @@ void runs_fire(Engine *engine) {
             scheduler_replan(engine->scheduler, progress->running, progress->deadline);
             run_schedule(engine, progress);
         }
+        runs_expect(engine);
     }
 }
 

@@ -22,7 +22,7 @@ void timer_cancel(Engine *engine, uint32_t timer) {
 
 void timers_fire(Engine *engine) {
     while (heap_first_time(&engine->alarms) <= engine->now) {
-        const uint32_t id = engine->alarms.entries.items[0].id;
+        const uint32_t id = heap_first(&engine->alarms);
         const Timer timer = engine->timers.items[id];
         timer_cancel(engine, id);
         if (!recurs(timer.kind))

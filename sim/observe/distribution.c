@@ -4,9 +4,15 @@
 
 #include <math.h>
 
+enum {
+    DRAWN_VALUES = 64,
+    MANY_VALUES = 8 * DRAWN_VALUES
+};
+
 /* Moves the values below `bound` to the front, and counts them. It has no branch to mispredict. */
 static size_t partition_below(double *values, size_t count, double bound) {
     size_t below = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         const double value = values[i];
         values[i] = values[below];
@@ -16,11 +22,24 @@ static size_t partition_below(double *values, size_t count, double bound) {
     return below;
 }
 
+static double select_value(double *values, size_t count, size_t index);
+
+/* A value a little nearer the middle than that at `index`, by a few drawn at random, so that little is left
+ * on that one's side (after Floyd and Rivest). */
+static double pivot_near(const double *values, size_t count, size_t index, uint64_t seed) {
+    double drawn[DRAWN_VALUES];
+    for (size_t i = 0; i < DRAWN_VALUES; i++)
+        drawn[i] = values[(random_mix(seed + i) >> 32) * count >> 32];
+    const size_t at = index * DRAWN_VALUES / count;
+    return select_value(drawn, DRAWN_VALUES, at < DRAWN_VALUES / 2 ? at + 2 : at - 2);
+}
+
 /* Quickselect: gives the value that sorting would put at `index`, and leaves no greater one before it and no
  * lesser one after. */
 static double select_value(double *values, size_t count, size_t index) {
     for (uint64_t draw = random_mix(count); count > 1; draw = random_mix(draw)) {
-        const double pivot = values[draw % count];
+        const double pivot =
+            count < MANY_VALUES ? values[draw % count] : pivot_near(values, count, index, draw);
         size_t settled = partition_below(values, count, pivot);
         if (index < settled) {
             count = settled;

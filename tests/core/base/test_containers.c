@@ -25,7 +25,7 @@ Test(heap, agrees_with_a_plain_array) {
         for (uint32_t other = 1; other < IDS; other++)
             first = plain[other] < plain[first] ? other : first;
         cr_assert(heap_first_time(&heap) == plain[first]);
-        cr_assert(heap_is_empty(&heap) || plain[heap.entries.items[0].id] == plain[first]);
+        cr_assert(heap_is_empty(&heap) || plain[heap_first(&heap)] == plain[first]);
     }
     heap_clear(&heap);
 }
