@@ -35,16 +35,11 @@ static Node *stored_scenario(const StoredRun *run) {
     return run && run->scenario ? yaml_read_text(run->scenario, "the stored scenario", NULL) : NULL;
 }
 
+/* A study names each run after its variant: the scenario, if it had several, and the values that it set. */
 static char *run_label(const StoredRun *run) {
-    if (run->study == 0)
-        return g_strdup_printf("Run %" PRId64 "%s%s", run->id, run->name ? ": " : "",
-                               run->name ? run->name : "");
-    GString *label = g_string_new(json_object_size(run->variant) || !run->name ? "" : run->name);
-    const char *key;
-    json_t *value;
-    json_object_foreach(run->variant, key, value)
-        g_string_append_printf(label, "%s%s=%s", label->len ? ", " : "", key, member_text(run->variant, key));
-    return g_string_free(label, false);
+    if (run->study != 0)
+        return g_strdup(run->name ? run->name : "");
+    return g_strdup_printf("Run %" PRId64 "%s%s", run->id, run->name ? ": " : "", run->name ? run->name : "");
 }
 
 /* A list of {variant, runs, metrics}, in which the metrics are means over the runs with one label. */

@@ -241,6 +241,24 @@ Test(report, a_database_shows_its_studies_and_all_its_runs) {
     cr_assert(!g_file_test(scratch_path("x.html"), G_FILE_TEST_EXISTS));
 }
 
+/* Two jobs of 10 minutes each: on one host they wait 0 and 10 minutes, and on two not at all. */
+static void write_pair_of_jobs(const char *name, int hosts) {
+    g_autofree char *scenario = g_strdup_printf(
+        "cluster: {pools: {n: {type: {gpus: 1}, count: %d}}}\n"
+        "workload: {jobs: [{submit: 0, duration: 600, gpus: 1}, {submit: 0, duration: 600, gpus: 1}]}\n",
+        hosts);
+    scratch_file(name, scenario);
+}
+
+Test(report, a_stored_sweep_keeps_its_scenarios_apart) {
+    write_pair_of_jobs("one.yaml", 1);
+    write_pair_of_jobs("two.yaml", 2);
+    shell_json("gpuqsim sweep one.yaml two.yaml --vary seed=1,2 --db r.db --json");
+    const char *page = shell("gpuqsim report r.db --html -").out;
+    assert_contains(page, "<th>one.yaml seed=2</th><td><span data-metric=\"wait_s.mean\">5m<");
+    assert_contains(page, "<th>two.yaml seed=2</th><td><span data-metric=\"wait_s.mean\">0s<");
+}
+
 static json_t *stored_series(const char *scenario, json_t **summary) {
     scratch_file("s.yaml", scenario);
     *summary = shell_json("rm -f r.db; gpuqsim run s.yaml --json --db r.db");
