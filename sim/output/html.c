@@ -93,8 +93,12 @@ char *plain_words(const char *text) {
     return plain;
 }
 
+static void marked_figure(FILE *out, const char *path, const char *shown) {
+    html(out, "<span data-metric=\"%s\">%s</span>", path, shown);
+}
+
 void html_figure(FILE *out, const char *path, double value) {
-    html(out, "<span data-metric=\"%s\">%s</span>", path, metric_format(path, value).text);
+    marked_figure(out, path, metric_format(path, value).text);
 }
 
 /* " · cluster.yaml", or nothing. A reader of the page has no use for the folders of the paths in a name. */
@@ -144,10 +148,14 @@ void page_warning_count(FILE *out, const json_t *result) {
              count > 1 ? text_printf("the %zu warnings", count).text : "the warning");
 }
 
-void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark) {
+void page_tile_text(FILE *out, const char *label, const char *path, const char *shown, const char *remark) {
     html(out, "<div class=\"tile\"><p>%s</p><b>", label);
-    html_figure(out, path, value);
+    marked_figure(out, path, shown);
     html(out, "</b><p>%s</p></div>\n", remark);
+}
+
+void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark) {
+    page_tile_text(out, label, path, metric_format(path, value).text, remark);
 }
 
 void section_open(FILE *out, const char *title, const char *caption) {

@@ -30,6 +30,9 @@ void page_warning_count(FILE *out, const json_t *result);
 /* One headline figure, within <div class="tiles">. */
 void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark);
 
+/* The same for a figure that is spelled already. */
+void page_tile_text(FILE *out, const char *label, const char *path, const char *shown, const char *remark);
+
 /* The caption may be NULL. Sections in a <div class="pair"> stand side by side where there is room. */
 void section_open(FILE *out, const char *title, const char *caption);
 void section_close(FILE *out);

@@ -6,8 +6,8 @@
 #include <math.h>
 
 enum {
-    GOAL_HEADROOM =
-        6,           /* waits fall from days to seconds, so a plot that showed them all would hide the goal */
+    /* Waits fall from days to seconds, so a plot that showed them all would hide the goal. */
+    GOAL_HEADROOM = 6,
     ROWS_SHOWN = 16, /* a longer table starts folded */
     LINE_STYLES = 7, /* report.css has s0 to s6 */
     FILL_PERCENTS = 131,
@@ -32,6 +32,23 @@ static double tried_figure(const json_t *tried, const char *path) {
 
 static bool tried_met(const json_t *tried) {
     return json_is_true(json_object_get(tried, "met"));
+}
+
+/* A value of the varied key. It is never rounded, since the reader will type it. */
+static Text value_text(double value) {
+    return text_printf("%.15g", value);
+}
+
+/* The sorted values, with half their least gap to spare at each end. */
+static Scale value_scale(const double *values, size_t count, const char *title) {
+    double gap = count > 1 ? INFINITY : 1;
+    bool whole = true;
+    for (size_t i = 0; i < count; i++) {
+        whole &= values[i] == round(values[i]);
+        gap = i > 0 ? fmin(gap, values[i] - values[i - 1]) : gap;
+    }
+    return (Scale){whole ? SCALE_WHOLE : SCALE_NUMBER, values[0] - gap / 2, values[count - 1] + gap / 2,
+                   title};
 }
 
 static Text goal_text(const json_t *goal) {
@@ -76,21 +93,20 @@ static void draw_plan_curve(FILE *out, const json_t *result, const char *path, c
     g_autofree char *title = g_strconcat(metric_label(path), unit_scales[unit].unit, NULL);
     open_plan_curve(out, result, goal, top < most);
     g_autofree char *key = plain_words(member_text(result, "key"));
-    const Plot plot =
-        plot_open(out, "", goal ? 240 : 160, (Scale){SCALE_WHOLE, x[0] - 0.5, x[count - 1] + 0.5, key},
-                  (Scale){unit_scales[unit].kind, 0, top, title});
+    const Plot plot = plot_open(out, "", goal ? 240 : 160, value_scale(x, count, key),
+                                (Scale){unit_scales[unit].kind, 0, top, title});
     plot_line(&plot, "line curve", x, y, count);
     if (goal)
         plot_level(&plot, limit, goal_text(goal).text);
     const double answer = member_figure(result, "answer");
     if (!isnan(answer))
-        plot_mark(&plot, answer, text_printf("Answer: %s", scale_text(&plot.x, answer).text).text);
+        plot_mark(&plot, answer, text_printf("Answer: %s", value_text(answer).text).text);
     for (size_t i = 0; i < count; i++)
         plot_dot(&plot, tried_met(json_array_get(tried, i)) ? "met" : "missed", x[i], y[i]);
     for (size_t i = 0; i < count; i++)
         plot_hint(&plot, i ? (x[i - 1] + x[i]) / 2 : -INFINITY,
                   i + 1 < count ? (x[i] + x[i + 1]) / 2 : INFINITY,
-                  text_printf("At %s: %s", scale_text(&plot.x, x[i]).text,
+                  text_printf("At %s: %s", value_text(x[i]).text,
                               metric_format(path, tried_figure(json_array_get(tried, i), path)).text)
                       .text);
     plot_close(&plot);
@@ -105,15 +121,17 @@ static void draw_plan_tiles(FILE *out, const json_t *result) {
     while (at + 1 < json_array_size(tried) && member_figure(json_array_get(tried, at), "value") != answer)
         at++;
     const json_t *chosen = json_array_get(tried, at);
-    const Text spread =
-        text_printf("single runs gave %.0f to %.0f", json_number_value(json_array_get(range, 0)),
-                    json_number_value(json_array_get(range, 1)));
+    g_autofree char *spread = g_strdup_printf(
+        "single runs gave %s to %s", value_text(json_figure_value(json_array_get(range, 0))).text,
+        json_is_number(json_array_get(range, 1))
+            ? value_text(json_figure_value(json_array_get(range, 1))).text
+            : "beyond the range");
     fputs("<div class=\"tiles\">\n", out);
     g_autofree char *key = plain_words(member_text(result, "key"));
-    page_tile(out, key, "value", member_figure(chosen, "value"),
-              isnan(answer)          ? "the most that was tried"
-              : json_is_array(range) ? spread.text
-                                     : "the answer");
+    page_tile_text(out, key, "value", value_text(member_figure(chosen, "value")).text,
+                   isnan(answer)          ? "the most that was tried"
+                   : json_is_array(range) ? spread
+                                          : "the answer");
     for (size_t i = 0; i < json_array_size(goals); i++) {
         const json_t *goal = json_array_get(goals, i);
         const char *path = member_text(goal, "metric");
@@ -142,8 +160,8 @@ void draw_plan(FILE *out, const json_t *result) {
     g_autoptr(json_t) rows = json_array();
     for (size_t i = 0; i < json_array_size(tried); i++) {
         const json_t *one = json_array_get(tried, i);
-        const Text label =
-            text_printf("%.0f %s", member_figure(one, "value"), tried_met(one) ? "meets" : "fails");
+        const Text label = text_printf("%s %s", value_text(member_figure(one, "value")).text,
+                                       tried_met(one) ? "meets" : "fails");
         json_array_append_new(
             rows, json_pack("{ss sO?}", "variant", label.text, "metrics", json_object_get(one, "metrics")));
     }

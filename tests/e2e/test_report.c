@@ -259,6 +259,19 @@ Test(report, a_stored_sweep_keeps_its_scenarios_apart) {
     assert_contains(page, "<th>two.yaml seed=2</th><td><span data-metric=\"wait_s.mean\">0s<");
 }
 
+Test(report, a_plan_shows_fractional_values_as_they_are) {
+    /* The second job waits 600 s / speed, which is under 540 s from a speed of 1.112. */
+    write_pair_of_jobs("one.yaml", 1);
+    const char *page = shell("gpuqsim plan one.yaml --vary runtime.gpu_speed.H100=1..1.25:0.125 "
+                             "--goal 'wait_s.max<9m' --html -")
+                           .out;
+    assert_contains(page, "<span data-metric=\"value\">1.125<");
+    assert_contains(page, ">Answer: 1.125<");
+    assert_contains(page, "<th>1 fails</th>");
+    assert_contains(page, "<th>1.125 meets</th>");
+    assert_contains(page, "<th>1.25 meets</th>");
+}
+
 static json_t *stored_series(const char *scenario, json_t **summary) {
     scratch_file("s.yaml", scenario);
     *summary = shell_json("rm -f r.db; gpuqsim run s.yaml --json --db r.db");
