@@ -91,10 +91,12 @@ static const char *const *row_cells(const LsfTable *table, uint32_t row) {
     return (const char *const *)table->cells->pdata + row * per_row;
 }
 
-/* In the shape of LSF's own -json. */
+/* In the shape of LSF's own -json. A view of GPUs has several records for one job or host. */
 static void print_records(const LsfTable *table) {
     json_t *records = json_array();
+    int subjects = 0;
     for (uint32_t row = 0; row < table->continues.count; row++) {
+        subjects += !table->continues.items[row];
         const char *const *cells = row_cells(table, row);
         json_t *record = json_object();
         VEC_EACH (column, &table->format.columns)
@@ -106,7 +108,7 @@ static void print_records(const LsfTable *table) {
     const char *command = table->view->command;
     g_autoptr(json_t) listing =
         json_pack("{ss si so}", "COMMAND", command, g_str_equal(command, "bjobs") ? "JOBS" : "HOSTS",
-                  (int)table->continues.count, "RECORDS", records);
+                  subjects, "RECORDS", records);
     print_json(listing);
 }
 

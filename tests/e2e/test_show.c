@@ -126,3 +126,12 @@ Test(show, mistakes_are_refused_with_the_nearest_name) {
     assert_refused(shell("gpuqsim show s.yaml bhosts --at 1 -p"), "-p is an option of bjobs");
     assert_refused(shell("gpuqsim show s.yaml bhosts"), "--at");
 }
+
+Test(show, json_counts_jobs_and_hosts_and_not_their_gpus) {
+    scratch_file("wide.yaml", "cluster: {pools: {n: {type: {gpus: 4}, count: 2}}}\n"
+                              "workload: {jobs: [{submit: 0, duration: 60, gpus: 6}]}\n");
+    const json_t *jobs = shell_json("gpuqsim show wide.yaml bjobs -gpu --at 1 --json");
+    cr_assert_eq(json_at(jobs, "JOBS"), 1);
+    cr_assert_eq(json_array_size(json_object_get(jobs, "RECORDS")), 6);
+    cr_assert_eq(json_at(shell_json("gpuqsim show wide.yaml bhosts -gpu --at 1 --json"), "HOSTS"), 2);
+}
