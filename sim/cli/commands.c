@@ -71,6 +71,7 @@ static bool dispatch(const char *const *words, GError **error) {
 
 Status commands_run(const char *const *words) {
     g_autoptr(GError) error = NULL, unwritten = NULL;
+    out_streams_reserve();
     if (dispatch(words, &error))
         interrupt_check(&error);
     /* A verdict that nobody could read is no verdict, so this failure goes before the command's own. */

@@ -103,6 +103,13 @@ FILE *out_file_stream(const OutFile *file) {
     return file->stream;
 }
 
+void out_streams_reserve(void) {
+    /* Each is opened the wrong way round, so that using it still fails. */
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0)
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 bool out_stream_flush(FILE *stream, const char *name, GError **error) {
     /* errno no longer tells why an earlier write failed, but one more will fail for the same reason. */
     if (ferror(stream))

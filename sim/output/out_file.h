@@ -17,6 +17,10 @@ bool out_file_is_stdout(const char *path);
 /* Whether writing to `output` would replace the file `other`, which need not exist yet. */
 bool out_file_would_replace(const char *output, const char *other);
 
+/* Call it before opening any file. One that took the place of a closed standard stream would be sent the
+ * summary or the warnings. */
+void out_streams_reserve(void);
+
 /* Fails if anything written to the stream did not arrive. `name` is for the message. */
 bool out_stream_flush(FILE *stream, const char *name, GError **error);
 

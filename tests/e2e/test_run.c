@@ -127,6 +127,14 @@ Test(run, a_closed_pipe_is_told_once, .init = write_long_trace) {
                      "gpuqsim: standard output: cannot write: Broken pipe\n3\n");
 }
 
+Test(run, no_file_takes_the_place_of_a_closed_stream, .init = write_trace) {
+    const char *rows = shell(RUN " --jobs-csv -").out;
+    cr_assert(shell(RUN " --set 'runtime.gpu_speed={T4: 2}' --jobs-csv j.csv 2>&-").status == 0);
+    cr_assert_str_eq(scratch_read("j.csv"), rows);
+    cr_assert(shell(RUN " --jobs-csv j.csv >&-").status == STATUS_FAULT);
+    cr_assert_str_eq(scratch_read("j.csv"), rows);
+}
+
 Test(run, a_signal_leaves_no_temporary_file, .init = write_trace) {
     /* It is stuck opening a pipe that nobody reads, with the CSV's temporary file already made. */
     const Ran ran =
