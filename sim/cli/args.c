@@ -207,6 +207,10 @@ bool args_integer(const Args *args, const char *flag, int64_t least, int64_t mos
     return true;
 }
 
+bool args_open_output(const Args *args, const char *flag, OutFile **file, GError **error) {
+    return !args_has(args, flag) || (*file = out_file_open(args_value(args, flag), error));
+}
+
 bool args_stdout_taken(const Args *args) {
     for (const Given *given = args->flags; given->flag; given++)
         if (output_path(given) && out_file_is_stdout(output_path(given)))

@@ -6,7 +6,7 @@
 
 static const Flag check_flags[] = {
     {"--baseline", "FILE", "The figures to hold the runs against", .kind = VALUE_OUTPUT},
-    {"--update", NULL, "replace the baseline with the present figures", .kind = VALUE_TEXT},
+    {"--update", NULL, "Replace the baseline with the present figures", .kind = VALUE_TEXT},
     {"--tolerance", "METRIC=AMOUNT",
      "How much worse it may get: 2% or 60s; a bare percentage is for all (default: 1%)", .repeats = true},
     {"--junit", "FILE", "Write the outcome as JUnit XML", .kind = VALUE_OUTPUT},
@@ -21,7 +21,7 @@ static bool check(const Args *args, GError **error) {
     g_autoptr(StudyCommand) command = study_command_open(args, &check_kind, error);
     g_autoptr(OutFile) baseline = NULL, junit = NULL;
     if (!command || (update && !(baseline = out_file_open(path, error))) ||
-        (args_has(args, "--junit") && !(junit = out_file_open(args_value(args, "--junit"), error))))
+        !args_open_output(args, "--junit", &junit, error))
         return false;
     g_autoptr(json_t) result = (update ? check_update : check_conduct)(
         command->study, path, args_values(args, "--tolerance"), error);
@@ -31,9 +31,12 @@ static bool check(const Args *args, GError **error) {
         baseline_write(json_object_get(result, "baseline"), out_file_stream(baseline));
     if (junit)
         junit_write(out_file_stream(junit), result);
-    if ((baseline && !out_file_commit(baseline, error)) || (junit && !out_file_commit(junit, error)) ||
-        !study_command_report(command, result, print_check, error))
+    study_command_draw(command, result);
+    /* The files come first, since the result may say that the baseline has been replaced. */
+    OutFile *files[] = {junit, command->html, baseline};
+    if (!out_files_commit(files, G_N_ELEMENTS(files), error))
         return false;
+    study_command_print(command, result, print_check);
     return json_is_true(json_object_get(result, "passed")) ||
            fail(error, STATUS_UNMET, "the check failed; if the change is meant, run it again with --update");
 }

@@ -84,16 +84,12 @@ static bool load(Invocation *run, GError **error) {
     return run->trial != NULL;
 }
 
-static bool open_output(const Args *args, const char *flag, OutFile **file, GError **error) {
-    return !args_has(args, flag) || (*file = out_file_open(args_value(args, flag), error));
-}
-
 /* The database comes last, since only it leaves a file behind if another cannot be opened. */
 static bool open_outputs(Invocation *run, GError **error) {
     const char *db = args_value(run->args, "--db");
-    return open_output(run->args, "--jobs-csv", &run->jobs_csv, error) &&
-           open_output(run->args, "--html", &run->html, error) &&
-           open_output(run->args, "--timeline", &run->timeline_file, error) &&
+    return args_open_output(run->args, "--jobs-csv", &run->jobs_csv, error) &&
+           args_open_output(run->args, "--html", &run->html, error) &&
+           args_open_output(run->args, "--timeline", &run->timeline_file, error) &&
            (!db || (run->store = store_open(db, STORE_WRITE, error)));
 }
 
@@ -157,10 +153,7 @@ static bool write_outputs(const Invocation *run, GError **error) {
         report_run(out_file_stream(run->html), (ReportSubject){run->name, settings_tree(run->settings)},
                    trial->summary, run->binned);
     OutFile *files[] = {run->jobs_csv, run->html, run->timeline_file};
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (files[i] && !out_file_commit(files[i], error))
-            return false;
-    return !run->store || store_run(run, error);
+    return out_files_commit(files, G_N_ELEMENTS(files), error) && (!run->store || store_run(run, error));
 }
 
 static bool run_run(const Args *args, GError **error) {

@@ -2,6 +2,7 @@
  * command is one file, cmd_NAME.c, that defines `const Command command_NAME`. */
 #pragma once
 
+#include "sim/output/out_file.h"
 #include "sim/scenario/settings.h"
 
 typedef enum {
@@ -54,6 +55,9 @@ bool args_integer(const Args *args, const char *flag, int64_t least, int64_t mos
 /* Refuses an output that is one of these files, a list that ends with NULL. Operands and VALUE_INPUT flags
  * are checked before the command runs. */
 bool args_protect(const Args *args, const char *const *inputs, GError **error);
+
+/* Opens the file that a flag names. Leaves `file` as it is if the flag was not given. */
+bool args_open_output(const Args *args, const char *flag, OutFile **file, GError **error);
 
 /* Whether an output file goes to standard output, which then has no room for a summary. */
 bool args_stdout_taken(const Args *args);

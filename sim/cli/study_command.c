@@ -99,7 +99,7 @@ StudyCommand *study_command_open(const Args *args, const StudyKind *kind, GError
         !read_axes(command, &input, error) || !read_metrics(command, &input, error) ||
         !read_sources(command, &input, error))
         return NULL;
-    if (args_has(args, "--html") && !(command->html = out_file_open(args_value(args, "--html"), error)))
+    if (!args_open_output(args, "--html", &command->html, error))
         return NULL;
     input.replications = (uint32_t)replications;
     input.threads = (uint32_t)threads;
@@ -108,19 +108,25 @@ StudyCommand *study_command_open(const Args *args, const StudyKind *kind, GError
     return g_steal_pointer(&command);
 }
 
-bool study_command_report(StudyCommand *command, const json_t *result, void (*print)(const json_t *result),
-                          GError **error) {
-    const Study *study = command->study;
+void study_command_print(StudyCommand *command, const json_t *result, void (*print)(const json_t *result)) {
     g_clear_pointer(&command->progress, progress_free);
     print_warning_list(json_object_get(result, "warnings"));
     if (!args_stdout_taken(command->args))
         (args_has(command->args, "--json") ? print_json : print)(result);
-    if (study->interrupted)
+}
+
+void study_command_draw(const StudyCommand *command, const json_t *result) {
+    const Source *first = command->study->input.sources;
+    if (command->html)
+        report_study(out_file_stream(command->html),
+                     (ReportSubject){first->path, settings_tree(first->settings)}, result);
+}
+
+bool study_command_report(StudyCommand *command, const json_t *result, void (*print)(const json_t *result),
+                          GError **error) {
+    study_command_print(command, result, print);
+    if (command->study->interrupted)
         return fail(error, STATUS_FAULT, "interrupted; the result covers only the runs that were finished");
-    if (!command->html)
-        return true;
-    const Source *first = study->input.sources;
-    report_study(out_file_stream(command->html), (ReportSubject){first->path, settings_tree(first->settings)},
-                 result);
-    return out_file_commit(command->html, error);
+    study_command_draw(command, result);
+    return out_files_commit(&command->html, 1, error);
 }

@@ -22,7 +22,13 @@ StudyCommand *study_command_open(const Args *args, const StudyKind *kind, GError
 void study_command_free(StudyCommand *command);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StudyCommand, study_command_free)
 
-/* Gives the warnings, writes the page, and prints the result, with `print` unless JSON was asked for. Then it
- * fails if the study was interrupted. */
+/* Gives the warnings, and prints the result, with `print` unless JSON was asked for. */
+void study_command_print(StudyCommand *command, const json_t *result, void (*print)(const json_t *result));
+
+/* Draws the page, if one was asked for, into `html`, which is still to be committed. */
+void study_command_draw(const StudyCommand *command, const json_t *result);
+
+/* Prints the result first, so that a page that cannot be written does not lose it. A study that was
+ * interrupted fails here, and has no page. */
 bool study_command_report(StudyCommand *command, const json_t *result, void (*print)(const json_t *result),
                           GError **error);

@@ -118,13 +118,31 @@ bool out_stream_flush(FILE *stream, const char *name, GError **error) {
     return (fflush(stream) == 0 && !ferror(stream)) || fail_to_write(error, STATUS_FAULT, name);
 }
 
-bool out_file_commit(OutFile *file, GError **error) {
-    if (!out_stream_flush(file->stream, file->name, error))
-        return false;
-    if (file->temporary && (fsync(fileno(file->stream)) != 0 || rename(file->temporary, file->target) != 0))
+static bool finish_writing(const OutFile *file, GError **error) {
+    return out_stream_flush(file->stream, file->name, error) &&
+           (!file->temporary || fsync(fileno(file->stream)) == 0 ||
+            fail_to_write(error, STATUS_FAULT, file->name));
+}
+
+static bool put_in_place(OutFile *file, GError **error) {
+    if (file->temporary && rename(file->temporary, file->target) != 0)
         return fail_to_write(error, STATUS_FAULT, file->name);
     g_clear_pointer(&file->target, g_free);
     return true;
+}
+
+bool out_files_commit(OutFile *const *files, size_t count, GError **error) {
+    for (size_t i = 0; i < count; i++)
+        if (files[i] && !finish_writing(files[i], error))
+            return false;
+    for (size_t i = 0; i < count; i++)
+        if (files[i] && !put_in_place(files[i], error))
+            return false;
+    return true;
+}
+
+bool out_file_commit(OutFile *file, GError **error) {
+    return out_files_commit(&file, 1, error);
 }
 
 void out_file_free(OutFile *file) {

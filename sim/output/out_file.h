@@ -27,6 +27,9 @@ bool out_stream_flush(FILE *stream, const char *name, GError **error);
 /* Checks every write and puts the file in its place. */
 bool out_file_commit(OutFile *file, GError **error);
 
+/* The same for files that belong together: none is put in place unless all were written. Any may be NULL. */
+bool out_files_commit(OutFile *const *files, size_t count, GError **error);
+
 /* Throws away what was not committed. */
 void out_file_free(OutFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutFile, out_file_free)

@@ -82,6 +82,8 @@ Test(check, a_failed_update_leaves_the_baseline) {
     const char *before = scratch_read("base.json");
     cr_assert(status_with("--update --set cluster.pools.n.type=nothing") == 2);
     cr_assert(shell("ulimit -f 0; " CHECK " --update --set cluster.pools.n.count=2").status == 3);
+    cr_assert(status_with("--update --set cluster.pools.n.count=2 --junit /dev/full") == 3);
+    cr_assert(status_with("--update --set cluster.pools.n.count=2 --html /dev/full") == 3);
     cr_assert_str_eq(scratch_read("base.json"), before);
     assert_refused(shell("gpuqsim check s.yaml --baseline s.yaml --update"), "s.yaml");
 }

@@ -122,6 +122,12 @@ Test(run, a_full_disk_keeps_the_old_file, .init = write_long_trace) {
     assert_contains(full.err, "standard output: cannot write: No space left");
 }
 
+Test(run, no_file_is_replaced_unless_all_can_be_written, .init = write_trace) {
+    cr_assert(shell("echo old > j.csv; " RUN " --jobs-csv j.csv --html /dev/full").status == STATUS_FAULT);
+    cr_assert_str_eq(scratch_read("j.csv"), "old\n");
+    assert_files("j.csv t.csv\n");
+}
+
 Test(run, a_closed_pipe_is_told_once, .init = write_long_trace) {
     cr_assert_str_eq(shell("(" RUN " --jobs-csv -; echo $? >&2) | head -1").err,
                      "gpuqsim: standard output: cannot write: Broken pipe\n3\n");
