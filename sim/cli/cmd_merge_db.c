@@ -5,6 +5,9 @@
 
 static bool merge_db(const Args *args, GError **error) {
     const char *const *paths = args_operands(args);
+    for (const char *const *input = paths + 1; *input; input++)
+        if (out_file_would_replace(paths[0], *input))
+            return fail_at(error, (Where){*input, 0}, "it is the output too; leave it out of the inputs");
     g_autoptr(json_t) result = sweep_merge(paths[0], paths + 1, error);
     if (!result)
         return false;

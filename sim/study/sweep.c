@@ -135,7 +135,7 @@ json_t *sweep_merge(const char *db, const char *const *inputs, GError **error) {
     g_autoptr(Store) store = store_open(db, STORE_WRITE, error);
     MergeCounts counts = {0};
     g_autoptr(StoreContents) contents =
-        store && store_merge(store, inputs, &counts, error) ? store_read(store, error) : NULL;
+        store && store_merge(store, inputs, &counts, error) ? store_list(store, error) : NULL;
     if (!contents)
         return NULL;
     g_autoptr(Names) stored = names_new();

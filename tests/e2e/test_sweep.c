@@ -105,6 +105,8 @@ Test(sweep, merging_names_the_missing_shards) {
     assert_contains(part.err, "shards: 2/4, 4/4\n");
     assert_contains(shell("gpuqsim merge-db out.db 4.db").err, "shards: 2/4\n");
     cr_assert_str_empty(shell("gpuqsim merge-db out.db 2.db").err);
+    assert_refused(shell("ln -s out.db link.db; gpuqsim merge-db out.db 1.db link.db"),
+                   "it is the output too");
     assert_refused(shell("gpuqsim merge-db new.db 1.db 9.db"), "9.db");
     cr_assert(!g_file_test(scratch_path("new.db"), G_FILE_TEST_EXISTS));
 }
