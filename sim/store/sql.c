@@ -30,8 +30,8 @@ bool sql_fail(const Store *store, GError **error) {
             "close that and try again",
             store->path, LOCK_PATIENCE_SECONDS);
     case SQLITE_IOERR:
-        return fail(error, STATUS_FAULT, "%s: %s%s%s", store->path, message, cause ? ": " : "",
-                    cause ? g_strerror(cause) : "");
+        return fail(error, STATUS_FAULT, "%s: %s: %s", store->path, message,
+                    cause ? g_strerror(cause) : "the disk may be full, or the file at its size limit");
     default:
         return fail(error, STATUS_FAULT, "%s: %s", store->path, message);
     }

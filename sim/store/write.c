@@ -69,10 +69,13 @@ bool job_inserter_finish(JobInserter *inserter, GError **error) {
     return false;
 }
 
-/* A key for a run that was given none: a digest of what decides it, and how often the file has it. Unlike a
- * time or a random name, that lets the same commands make the same file. */
+/* A key for a run that was given none: a digest of it, and how often the file has it. Unlike a time or a
+ * random name, that lets the same commands make the same file. The summary counts too, since the scenario
+ * only names the files that describe the cluster. */
 static char *unused_key(Store *store, const StoredRun *run, GError **error) {
-    g_autofree char *identity = g_strjoin("\n", run->version, run->trace_digest, run->scenario, NULL);
+    g_autofree char *summary = json_dumps(run->summary, JSON_COMPACT | JSON_DIGITS);
+    g_autofree char *identity =
+        g_strjoin("\n", run->version, run->trace_digest, run->scenario, summary, NULL);
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     for (unsigned copy = 1;; copy++) {
         g_autofree char *key = g_strdup_printf("%.32s-%u", digest, copy);

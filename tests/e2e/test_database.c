@@ -196,3 +196,11 @@ Test(database, a_merge_copies_jobs_and_a_bad_input_stops_all_of_it) {
     static const char everything[] = "SELECT * FROM runs; SELECT * FROM jobs";
     cr_assert_str_eq(query("all.db", everything), query("r.db", everything));
 }
+
+Test(database, a_merge_keeps_runs_that_differ_only_in_a_file_that_they_read) {
+    succeed("for gpus in 8 16; do printf 'sn,cpu_milli,memory_mib,gpu,model\\na,8000,1024,%s,T4\\n' $gpus > "
+            "n.csv;"
+            "gpuqsim run --trace t.csv --set cluster.nodes=n.csv --db $gpus.db || exit; done;"
+            "gpuqsim merge-db all.db 8.db 16.db");
+    cr_assert_str_eq(query("all.db", "SELECT json_extract(metrics, '$.gpu.count') FROM runs"), "8\n16\n");
+}
