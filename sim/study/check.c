@@ -108,7 +108,10 @@ static bool run_scenarios(Check *check, const char *const *tolerances, const cha
     for (uint32_t variant = 0; variant < study->variants->len; variant++)
         for (uint32_t replication = 0; replication < study->replications; replication++)
             study_queue(study, study->variants->pdata[variant], study_draws(replication));
-    return study_run(study, error) && (!study->interrupted || fail(error, STATUS_FAULT, "interrupted"));
+    if (!study_run(study, error))
+        return false;
+    study_warn_of_absent_metrics(study);
+    return !study->interrupted || fail(error, STATUS_FAULT, "interrupted");
 }
 
 static const char *workload_of(Study *study, uint32_t variant) {

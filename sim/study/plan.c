@@ -310,6 +310,7 @@ static json_t *conclude(Plan *plan, GError **error) {
                              json_figure(point_mean(plan, point_at(plan, answer), "cost.per_year"))));
     json_put(findings, "tried", tried_json(plan));
     add_remarks(plan, answer);
+    study_warn_of_absent_metrics(plan->study);
     g_autofree char *conclusion = conclusion_of(plan, answer);
     return study_result(plan->study, conclusion, findings, error);
 }

@@ -3,6 +3,8 @@
 #include "sim/study/run_warnings.h"
 #include "sim/study/statistics.h"
 
+#include <math.h>
+
 Study *study_new(const StudyKind *kind, const StudyInput *input) {
     Study *study = g_new(Study, 1);
     *study = (Study){
@@ -159,6 +161,17 @@ json_t *study_means(const Study *study, uint32_t figures, uint32_t first, uint32
     for (uint32_t figure = 0; figure < figures; figure++)
         json_put(means, study->paths->pdata[figure], json_figure(study_mean(study, figure, first, 1, count)));
     return means;
+}
+
+void study_warn_of_absent_metrics(Study *study) {
+    for (const char *const *path = study->input.metrics; *path; path++) {
+        const uint32_t figure = study_figure(study, *path);
+        bool absent = study->runs->len > 0 && !study->interrupted;
+        for (uint32_t i = 0; absent && i < study->runs->len; i++)
+            absent = isnan(((const StudyRun *)study->runs->pdata[i])->figures[figure]);
+        if (absent)
+            warnings_add(&study->warnings, "no run has a value for %s%s", *path, metric_absence(*path));
+    }
 }
 
 bool study_run_paired(Study *study, bool jitter, uint32_t least, GError **error) {

@@ -105,6 +105,9 @@ double study_mean(const Study *study, uint32_t figure, uint32_t first, uint32_t 
 /* An object with the means of the first figures, by path, over runs that follow each other. */
 json_t *study_means(const Study *study, uint32_t figures, uint32_t first, uint32_t count);
 
+/* Once the runs are made: warns of each metric that the user named and that no run has a value for. */
+void study_warn_of_absent_metrics(Study *study);
+
 /* Makes every replication of every variant, one replication after another, so that Ctrl-C leaves whole ones.
  * `replications` then counts those, and fewer than `least` is an error. */
 bool study_run_paired(Study *study, bool jitter, uint32_t least, GError **error);

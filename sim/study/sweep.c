@@ -83,6 +83,11 @@ json_t *sweep_conduct(Study *study, Shard shard, GError **error) {
         study_queue(study, variant_at(study, position), draws_at(study, position))->position = position;
     if (!study_run(study, error))
         return NULL;
+    study_warn_of_absent_metrics(study);
+    if (study->replications > 1)
+        warnings_add(&study->notes, "Each figure is the mean of %s%u replications%s.",
+                     shard.count > 1 || study->interrupted ? "only some of " : "", study->replications,
+                     shard.count > 1 ? ": those in this shard" : "");
     uint32_t made = 0, skipped = 0;
     for (uint32_t i = 0; i < study->runs->len; i++) {
         const StudyRun *run = study->runs->pdata[i];

@@ -101,6 +101,7 @@ Test(sweep, shards_merge_into_the_rows_of_a_whole_sweep) {
 Test(sweep, merging_names_the_missing_shards) {
     const Ran part = shell("for i in 1 2 3 4; do " SWEEP
                            " --shard $i/4 --db $i.db; done; gpuqsim merge-db out.db 1.db 3.db");
+    assert_contains(part.out, "the mean of only some of 2 replications");
     assert_contains(part.out, "has 6 of its 12 runs");
     assert_contains(part.err, "shards: 2/4, 4/4\n");
     assert_contains(shell("gpuqsim merge-db out.db 4.db").err, "shards: 2/4\n");
