@@ -6,13 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static json_t *text_json(const char *text) {
-    g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-    return valid ? json_string(valid) : json_null();
-}
-
 static json_t *gpu_json(const Gpu *gpu) {
-    return json_pack("{s:o, s:o, s:i}", "model", text_json(gpu->model), "mem_mib",
+    return json_pack("{s:o, s:o, s:i}", "model", json_text(gpu->model), "mem_mib",
                      gpu->mem_mib ? json_integer(gpu->mem_mib) : json_null(), "socket", gpu->socket);
 }
 
@@ -26,12 +21,12 @@ static json_t *type_json(const HostType *type, const Listing *listing) {
         json_array_append_new(gpus, gpu_json(&type->gpus[a]));
     }
     const int32_t cores = type->sockets * type->cores_per_socket;
-    return json_pack(
-        "{s:o, s:i, s:i, s:i, s:o, s:o, s:o, s:b, s:o, s:s?, s:s?}", "name", text_json(type->name), "sockets",
-        type->sockets, "cores", cores, "threads", cores * type->threads_per_core, "mem_mib",
-        type->mem_mib == UNLIMITED ? json_null() : json_integer(type->mem_mib), "gpus", gpus, "links", links,
-        "cloud", listing->cloud, "price", isnan(listing->price) ? json_null() : json_real(listing->price),
-        "priced", listing->priced, "source", listing->source);
+    return json_pack("{s:o, s:i, s:i, s:i, s:o, s:o, s:o, s:b, s:o, s:s?, s:s?}", "name",
+                     json_text(type->name), "sockets", type->sockets, "cores", cores, "threads",
+                     cores * type->threads_per_core, "mem_mib",
+                     type->mem_mib == UNLIMITED ? json_null() : json_integer(type->mem_mib), "gpus", gpus,
+                     "links", links, "cloud", listing->cloud, "price", json_figure(listing->price), "priced",
+                     listing->priced, "source", listing->source);
 }
 
 static const char *plural(int32_t count) {
@@ -150,10 +145,7 @@ static bool topology_run(const Args *args, GError **error) {
         return true;
     }
     json_auto_t *result = type_json(&type, &listing);
-    json_t *list = json_array();
-    for (size_t i = 0; i < warnings.count; i++)
-        json_array_append_new(list, text_json(warnings.items[i]));
-    json_object_set_new(result, "warnings", list);
+    json_put(result, "warnings", json_warnings(&warnings));
     print_json(result);
     return true;
 }

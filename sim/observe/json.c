@@ -35,3 +35,14 @@ json_t *json_put(json_t *object, const char *key, json_t *value) {
     json_object_set_new_nocheck(object, valid, value);
     return value;
 }
+
+json_t *json_warnings(const Warnings *warnings) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < warnings->count; i++)
+        json_array_append_new(list, json_text(warnings->items[i]));
+    return list;
+}
+
+void json_release(void *value) {
+    json_decref(value);
+}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/base/units.h"
+#include "core/base/warnings.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -31,3 +32,9 @@ double json_figure_value(const json_t *value);
 
 /* Puts a value, which it takes, under a key that may be users' text. Returns the value. */
 json_t *json_put(json_t *object, const char *key, json_t *value);
+
+/* A list of strings, by json_text. */
+json_t *json_warnings(const Warnings *warnings);
+
+/* json_decref, as a GDestroyNotify. */
+void json_release(void *value);

@@ -20,19 +20,10 @@ static const char *utilization_path(const json_t *summary) {
     return has_gpus(summary) ? "gpu.utilization" : "slots.utilization";
 }
 
-static Text figure_text(const json_t *summary, const char *path) {
-    return metric_format(path, summary_figure(summary, path));
-}
-
 static void figure_cell(FILE *out, const json_t *summary, const char *path) {
     fputs("<td>", out);
     html_figure(out, path, summary_figure(summary, path));
     fputs("</td>", out);
-}
-
-static Text percent_text(double part) {
-    return part > 0 && part < 0.001 ? text_printf("<0.1%%")
-                                    : text_printf("%.1f%%", isnan(part) ? 0 : 100 * part);
 }
 
 static void say_waits(GString *answer, const json_t *summary) {
@@ -42,10 +33,10 @@ static void say_waits(GString *answer, const json_t *summary) {
         g_string_append(answer, "95% of jobs started at once");
     else if (summary_figure(summary, "wait_s.p95") == summary_figure(summary, "wait_s.max"))
         g_string_append_printf(answer, "No job waited longer than %s",
-                               figure_text(summary, "wait_s.max").text);
+                               metric_format_at(summary, "wait_s.max").text);
     else if (summary_figure(summary, "wait_s.p95") > 0)
         g_string_append_printf(answer, "95%% of jobs waited %s or less",
-                               figure_text(summary, "wait_s.p95").text);
+                               metric_format_at(summary, "wait_s.p95").text);
     else
         g_string_append(answer, "No job that was submitted in the period ran");
 }
@@ -55,7 +46,7 @@ static char *answer_text(const json_t *summary) {
     say_waits(answer, summary);
     if (summary_figure(summary, utilization_path(summary)) >= 0)
         g_string_append_printf(answer, ", and %s of %s time was allocated",
-                               figure_text(summary, utilization_path(summary)).text,
+                               metric_format_at(summary, utilization_path(summary)).text,
                                has_gpus(summary) ? "GPU" : "slot");
     g_string_append_c(answer, '.');
     const json_t *idle = json_object_get(summary, "idle_gpu_s");
@@ -65,13 +56,13 @@ static char *answer_text(const json_t *summary) {
     const double unwanted = member_figure(idle, "no_demand");
     if (idle_in_all > unwanted)
         g_string_append_printf(answer, " Jobs were waiting during %s of the idle GPU time.",
-                               percent_text(1 - unwanted / idle_in_all).text);
+                               format_share(1 - unwanted / idle_in_all).text);
     else if (idle_in_all > 0 && has_gpus(summary))
         g_string_append(answer, " GPUs were idle only when no job wanted them.");
     if (summary_figure(summary, "jobs.unfinished") > 0)
         g_string_append_printf(answer, " %s of the %s jobs did not finish.",
-                               figure_text(summary, "jobs.unfinished").text,
-                               figure_text(summary, "jobs.read").text);
+                               metric_format_at(summary, "jobs.unfinished").text,
+                               metric_format_at(summary, "jobs.read").text);
     return g_string_free(answer, false);
 }
 
@@ -92,7 +83,7 @@ static void draw_tiles(FILE *out, const json_t *summary, const json_t *series) {
     fputs("<div class=\"tiles\">\n", out);
     for (size_t i = 0; i < G_N_ELEMENTS(tiles) && tiles[i].path; i++) {
         const Text remark = text_printf("%s%s%s", tiles[i].before,
-                                        figure_text(summary, tiles[i].remark_path).text, tiles[i].after);
+                                        metric_format_at(summary, tiles[i].remark_path).text, tiles[i].after);
         page_tile(out, metric_label(tiles[i].path), tiles[i].path, summary_figure(summary, tiles[i].path),
                   remark.text);
     }
@@ -105,8 +96,8 @@ static void draw_share(FILE *out, const json_t *summary, const char *path, const
     if (!(part > 0))
         return;
     html(out, "<tr><th>%s<small>%s</small></th><td class=\"bar\">", share->label, share->meaning);
-    chart_bars(out, &(Bar){share->name, part}, 1, percent_text(part).text);
-    html(out, "</td><td>%s</td>", percent_text(part).text);
+    chart_bars(out, &(Bar){share->name, part}, 1, format_share(part).text);
+    html(out, "</td><td>%s</td>", format_share(part).text);
     figure_cell(out, summary, path);
     fputs("</tr>\n", out);
 }
@@ -158,9 +149,9 @@ static void draw_ranges(FILE *out, const json_t *waits, const json_t *recorded) 
         out, "",
         (const char *[]){"Wait", "", recorded ? "Recorded" : "Jobs", recorded ? "Simulated" : "Share", NULL});
     for (size_t i = 0; i < used; i++) {
-        const Text first = recorded ? percent_text(range_share(recorded, i))
+        const Text first = recorded ? format_share(range_share(recorded, i))
                                     : metric_format("jobs.done", range_jobs(waits, i));
-        const Text share = percent_text(range_share(waits, i));
+        const Text share = format_share(range_share(waits, i));
         const Bar bars[] = {{"recorded", range_share(recorded, i) / most},
                             {"allocated", range_share(waits, i) / most}};
         html(out, "<tr><th>%s</th><td class=\"bar\">", range_text(waits, i).text);
@@ -219,8 +210,8 @@ static void draw_groups(FILE *out, const json_t *summary, const char *key, const
                             {"tail", summary_figure(group, "wait_s.p95") / most}};
         html(out, "<tr><th>%s</th><td class=\"bar\">", drawn[i]);
         chart_bars(out, bars, 2,
-                   text_printf("mean %s, 95th %s", figure_text(group, "wait_s.mean").text,
-                               figure_text(group, "wait_s.p95").text)
+                   text_printf("mean %s, 95th %s", metric_format_at(group, "wait_s.mean").text,
+                               metric_format_at(group, "wait_s.p95").text)
                        .text);
         fputs("</td>", out);
         for (const char *const *field = (const char *[]){"wait_s.mean", "wait_s.p95", "jobs", NULL}; *field;
@@ -252,11 +243,12 @@ static void draw_cost(FILE *out, const json_t *summary) {
     json_t *pools = json_object_get(summary, "pools"), *pool;
     g_autoptr(GString) caption = g_string_new("No total cost is given, because a pool has no price.");
     if (summary_figure(summary, "cost.total") >= 0)
-        g_string_printf(caption, "The period cost %s.", figure_text(summary, "cost.total").text);
+        g_string_printf(caption, "The period cost %s.", metric_format_at(summary, "cost.total").text);
     if (summary_figure(summary, "cost.per_gpu_hour") >= 0)
-        g_string_append_printf(
-            caption, " That is %s for each allocated GPU-hour, and %s a year at this rate.",
-            figure_text(summary, "cost.per_gpu_hour").text, figure_text(summary, "cost.per_year").text);
+        g_string_append_printf(caption,
+                               " That is %s for each allocated GPU-hour, and %s a year at this rate.",
+                               metric_format_at(summary, "cost.per_gpu_hour").text,
+                               metric_format_at(summary, "cost.per_year").text);
     section_open(out, "Pools and cost", caption->str);
     const char *name;
     bool any_price = false;
@@ -270,7 +262,7 @@ static void draw_cost(FILE *out, const json_t *summary) {
     json_object_foreach(pools, name, pool) {
         const double part = member_figure(pool, "utilization");
         html(out, "<tr><th>%s</th><td class=\"bar\">", name);
-        chart_bars(out, &(Bar){"allocated", part}, 1, percent_text(part).text);
+        chart_bars(out, &(Bar){"allocated", part}, 1, format_share(part).text);
         fputs("</td>", out);
         for (const char *const *field = fields; *field; field++) {
             g_autofree char *path = g_strjoin(".", "pools", name, *field, NULL);
@@ -289,8 +281,8 @@ static void draw_history(FILE *out, const json_t *summary, const json_t *series)
         return;
     g_autofree char *caption = g_strdup_printf(
         "Half of the simulated starts are within %s of the recorded ones, and 95%% within %s.",
-        figure_text(summary, "history.start_error_s.p50").text,
-        figure_text(summary, "history.start_error_s.p95").text);
+        metric_format_at(summary, "history.start_error_s.p50").text,
+        metric_format_at(summary, "history.start_error_s.p95").text);
     section_open(out, "Recorded against simulated", caption);
     fputs("<div class=\"pair\">\n", out);
     html_table_open(out, "", (const char *[]){"", "Recorded", "Simulated", NULL});

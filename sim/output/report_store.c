@@ -97,7 +97,6 @@ static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs)
                      study->run_count);
     if (g_strcmp0(study->kind, "sweep") != 0)
         warnings_add(&warnings, "this %s study stored no answer, so only its runs are shown", study->kind);
-    json_t *texts = json_array();
     for (guint index = 0; index < runs->len; index++) {
         const StoredRun *run = runs->pdata[index];
         const json_t *own = json_object_get(run->summary, "warnings");
@@ -105,14 +104,12 @@ static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs)
             if (json_is_string(json_array_get(own, i)))
                 warnings_add(&warnings, "%s", json_string_value(json_array_get(own, i)));
     }
-    for (size_t i = 0; i < warnings.count; i++)
-        json_array_append_new(texts, json_text(warnings.items[i]));
     if (json_array_size(variants) < runs->len)
         json_array_append_new(notes,
                               json_string("Each figure is the mean over a variant's stored replications."));
     g_autofree char *conclusion = range_of_waits(variants);
     return json_pack("{ss so so so so}", "study", "sweep", "conclusion", json_text(conclusion), "results",
-                     variants, "warnings", texts, "notes", notes);
+                     variants, "warnings", json_warnings(&warnings), "notes", notes);
 }
 
 static void draw_stored_study(FILE *out, const char *path, const StoreContents *contents,

@@ -25,26 +25,9 @@ static void say(const char *label, const char *format, ...) {
     print_wrapped(text, INDENT, WIDTH);
 }
 
-/* A metric in its own unit. */
-static Text shown(const json_t *figures, const char *path) {
-    return metric_format(path, summary_figure(figures, path));
-}
-
-static Text percent(double ratio) {
-    Text text = {"-"};
-    if (ratio > 0 && ratio < 0.0005)
-        text = (Text){"<0.1%"};
-    else if (isfinite(ratio))
-        snprintf(text.text, sizeof text.text, "%.1f%%", 100 * ratio);
-    return text;
-}
-
 /* "1 job", "1,200 jobs". */
 static Text counted(double count, const char *noun) {
-    Text text = format_count(llround(count));
-    const size_t length = strlen(text.text);
-    snprintf(text.text + length, sizeof text.text - length, " %s%s", noun, count == 1 ? "" : "s");
-    return text;
+    return text_printf("%s %s%s", format_count(llround(count)).text, noun, count == 1 ? "" : "s");
 }
 
 static Text span(double seconds) {
@@ -77,15 +60,15 @@ static void say_jobs(const json_t *summary) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(fates); i++)
         if (summary_figure(summary, fates[i][0]) > 0)
-            g_string_append_printf(text, ", %s %s", shown(summary, fates[i][0]).text, fates[i][1]);
+            g_string_append_printf(text, ", %s %s", metric_format_at(summary, fates[i][0]).text, fates[i][1]);
     const double measured = summary_figure(summary, "jobs.measured");
     if (measured < summary_figure(summary, "jobs.read") - summary_figure(summary, "jobs.skipped"))
         g_string_append_printf(text, "; %s submitted in the window", format_count(llround(measured)).text);
     if (summary_figure(summary, "jobs.censored") > 0)
         g_string_append_printf(text, "; %s still running when the trace was made",
-                               shown(summary, "jobs.censored").text);
-    say("Jobs", "%s read: %s done%s", shown(summary, "jobs.read").text, shown(summary, "jobs.done").text,
-        text->str);
+                               metric_format_at(summary, "jobs.censored").text);
+    say("Jobs", "%s read: %s done%s", metric_format_at(summary, "jobs.read").text,
+        metric_format_at(summary, "jobs.done").text, text->str);
 }
 
 static void say_reasons(const json_t *summary) {
@@ -119,7 +102,7 @@ static void say_waits(const json_t *summary) {
         return;
     }
     say("Waits", "%s of %s had to wait (%s)", format_count(llround(waited)).text, counted(ran, "job").text,
-        percent(waited / ran).text);
+        format_share(waited / ran).text);
     g_autoptr(Table) table = table_new("lrrrrr");
     table_cell(table, "%s", "");
     for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++)
@@ -130,7 +113,7 @@ static void say_waits(const json_t *summary) {
         table_cell(table, "%s", rows[row][0]);
         for (size_t i = 0; i < G_N_ELEMENTS(statistics); i++) {
             g_autofree char *path = g_strjoin(".", rows[row][1], statistics[i], NULL);
-            table_cell(table, "%s", shown(summary, path).text);
+            table_cell(table, "%s", metric_format_at(summary, path).text);
         }
     }
     table_print(table, INDENT);
@@ -149,36 +132,36 @@ static void say_idle_time(const json_t *summary) {
         const double idle = summary_figure(summary_get(summary, "idle_gpu_s"), cause_name(cause));
         if (idle == 0)
             continue;
-        say(label, "%5s %s", percent(idle / summary_figure(summary, "gpu.capacity_s")).text, meanings[cause]);
+        say(label, "%5s %s", format_share(idle / summary_figure(summary, "gpu.capacity_s")).text,
+            meanings[cause]);
         label = "";
     }
 }
 
 /* " (recorded: 81.0%)" if the history's utilization is of this resource. */
 static Text recorded_use(const json_t *summary, const char *resource) {
-    Text text = {""};
-    if (g_strcmp0(json_string_value(summary_get(summary, "history.utilization_of")), resource) == 0)
-        snprintf(text.text, sizeof text.text, " (recorded: %.8s)",
-                 percent(summary_figure(summary, "history.utilization")).text);
-    return text;
+    if (g_strcmp0(json_string_value(summary_get(summary, "history.utilization_of")), resource) != 0)
+        return (Text){""};
+    return text_printf(" (recorded: %s)", format_share(summary_figure(summary, "history.utilization")).text);
 }
 
 static void say_resources(const json_t *summary) {
     const double allocated = summary_figure(summary, "gpu.utilization"),
                  busy = summary_figure(summary, "gpu.busy");
     if (isfinite(allocated)) {
-        g_autofree char *kept_busy = g_strdup_printf(", %s busy", percent(busy).text);
+        g_autofree char *kept_busy = g_strdup_printf(", %s busy", format_share(busy).text);
         say("GPUs", "%s of %s allocated%s%s; %s idle on hosts that were partly in use",
-            percent(allocated).text, shown(summary, "gpu.count").text, recorded_use(summary, "gpu").text,
-            busy < allocated ? kept_busy : "", percent(summary_figure(summary, "fragmentation.ratio")).text);
+            format_share(allocated).text, metric_format_at(summary, "gpu.count").text,
+            recorded_use(summary, "gpu").text, busy < allocated ? kept_busy : "",
+            format_share(summary_figure(summary, "fragmentation.ratio")).text);
         say_idle_time(summary);
     }
     if (isfinite(summary_figure(summary, "slots.utilization")))
-        say("Slots", "%s of %s allocated%s", percent(summary_figure(summary, "slots.utilization")).text,
-            shown(summary, "slots.count").text, recorded_use(summary, "slots").text);
+        say("Slots", "%s of %s allocated%s", format_share(summary_figure(summary, "slots.utilization")).text,
+            metric_format_at(summary, "slots.count").text, recorded_use(summary, "slots").text);
     if (summary_figure(summary, "jobs.restarts") > 0)
         say("Restarts", "%s, which threw away %s of GPU time and %s of slot time",
-            shown(summary, "jobs.restarts").text, span(summary_figure(summary, "gpu.lost_s")).text,
+            metric_format_at(summary, "jobs.restarts").text, span(summary_figure(summary, "gpu.lost_s")).text,
             span(summary_figure(summary, "slots.lost_s")).text);
     if (summary_figure(summary, "mps.daemons_started") + summary_figure(summary, "mps.jobs_joined") > 0)
         say("MPS", "%s started; %s joined another's",
@@ -195,12 +178,12 @@ static void say_cost(const json_t *summary) {
             return;
         }
     }
-    g_autoptr(GString) text = g_string_new(shown(summary, "cost.total").text);
+    g_autoptr(GString) text = g_string_new(metric_format_at(summary, "cost.total").text);
     if (isfinite(summary_figure(summary, "cost.per_year")))
-        g_string_append_printf(text, ", or %s a year", shown(summary, "cost.per_year").text);
+        g_string_append_printf(text, ", or %s a year", metric_format_at(summary, "cost.per_year").text);
     if (isfinite(summary_figure(summary, "cost.per_gpu_hour")))
         g_string_append_printf(text, "; %s for each allocated GPU-hour",
-                               shown(summary, "cost.per_gpu_hour").text);
+                               metric_format_at(summary, "cost.per_gpu_hour").text);
     say("Cost", "%s", text->str);
 }
 
@@ -214,18 +197,19 @@ typedef struct {
 } Listing;
 
 static void fill_group_row(Table *table, const json_t *summary, const json_t *group) {
-    table_cell(table, "%s", shown(group, "jobs").text);
-    table_cell(table, "%s", shown(group, "wait_s.mean").text);
-    table_cell(table, "%s", shown(group, "wait_s.p95").text);
+    table_cell(table, "%s", metric_format_at(group, "jobs").text);
+    table_cell(table, "%s", metric_format_at(group, "wait_s.mean").text);
+    table_cell(table, "%s", metric_format_at(group, "wait_s.p95").text);
     const double all = summary_figure(summary, "gpu.allocated_s");
-    table_cell(table, "%s", percent(all > 0 ? summary_figure(group, "gpu.allocated_s") / all : NAN).text);
+    table_cell(table, "%s",
+               format_share(all > 0 ? summary_figure(group, "gpu.allocated_s") / all : NAN).text);
 }
 
 static void fill_pool_row(Table *table, const json_t *summary, const json_t *pool) {
     (void)summary;
-    table_cell(table, "%s", shown(pool, "hosts").text);
-    table_cell(table, "%s", shown(pool, "peak_hosts").text);
-    table_cell(table, "%s", percent(summary_figure(pool, "utilization")).text);
+    table_cell(table, "%s", metric_format_at(pool, "hosts").text);
+    table_cell(table, "%s", metric_format_at(pool, "peak_hosts").text);
+    table_cell(table, "%s", format_share(summary_figure(pool, "utilization")).text);
     table_cell(table, "%s", metric_format("cost.total", summary_figure(pool, "cost")).text);
 }
 

@@ -150,9 +150,7 @@ json_t *workload_profile(const Workload *workload) {
     json_put(profile, "sizes", sizes_json(&subject));
     json_put(profile, "users", names_json(&subject, false));
     json_put(profile, "queues", names_json(&subject, true));
-    json_t *warnings = json_put(profile, "warnings", json_array());
-    for (size_t i = 0; i < workload->warnings.count; i++)
-        json_array_append_new(warnings, json_text(workload->warnings.items[i]));
+    json_put(profile, "warnings", json_warnings(&workload->warnings));
     return profile;
 }
 

@@ -23,15 +23,11 @@ static bool column_object(const Store *store, sqlite3_stmt *row, int column, boo
     return fail_damaged(store, row, column, error);
 }
 
-static void release_json(void *value) {
-    json_decref(value);
-}
-
 static bool column_kept_object(const Store *store, sqlite3_stmt *row, int column, bool needed, Arena *arena,
                                json_t **value, GError **error) {
     const bool sound = column_object(store, row, column, needed, value, error);
     if (*value)
-        arena_own(arena, *value, release_json);
+        arena_own(arena, *value, json_release);
     return sound;
 }
 

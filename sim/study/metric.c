@@ -215,6 +215,16 @@ Text metric_format(const char *path, double value) {
     return format_signed(path, value, "", "%");
 }
 
+Text metric_format_at(const json_t *summary, const char *path) {
+    return metric_format(path, summary_figure(summary, path));
+}
+
+Text format_share(double part) {
+    if (!isfinite(part))
+        return text_printf("-");
+    return part > 0 && part < 0.0005 ? text_printf("<0.1%%") : text_printf("%.1f%%", 100 * part);
+}
+
 Text metric_format_change(const char *path, double change) {
     return format_signed(path, change, "+", " pt");
 }

@@ -55,5 +55,11 @@ Text text_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* For people: "1h 12m", "82.1%", "$1,200"; "-" for NAN. */
 Text metric_format(const char *path, double value);
 
+/* The same for the figure at that path of a summary, or of a part of one. */
+Text metric_format_at(const json_t *summary, const char *path);
+
+/* A share of a whole, to a tenth of a percent so that shares line up: "82.0%", "<0.1%"; "-" for NAN. */
+Text format_share(double part);
+
 /* A difference between two values, with its sign: "+12m 5s", "-0.3 pt". */
 Text metric_format_change(const char *path, double change);

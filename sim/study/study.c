@@ -188,21 +188,14 @@ bool study_run_paired(Study *study, bool jitter, uint32_t least, GError **error)
            fail(error, STATUS_FAULT, "interrupted before enough runs were finished for a result");
 }
 
-static json_t *text_list(const Warnings *texts) {
-    json_t *list = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(list, json_text(texts->items[i]));
-    return list;
-}
-
 json_t *study_result(Study *study, const char *conclusion, json_t *findings, GError **error) {
     run_warnings_tell(study->run_warnings, &study->warnings);
     g_autoptr(json_t) result = json_pack("{si ss so si sb}", "schema", 1, "study", study->kind->name,
                                          "conclusion", json_text(conclusion), "replications",
                                          study->replications, "interrupted", study->interrupted);
     json_object_update_new(result, findings);
-    json_put(result, "notes", text_list(&study->notes));
-    json_put(result, "warnings", text_list(&study->warnings));
+    json_put(result, "notes", json_warnings(&study->notes));
+    json_put(result, "warnings", json_warnings(&study->warnings));
     if (study->store && !study->interrupted && !study->stored.result) {
         study->stored.result = json_incref(result);
         study->stored.run_count = study->kind->no_clock ? 0 : study->runs->len;

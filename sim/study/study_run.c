@@ -35,13 +35,11 @@ static void halt_if_interrupted(void *context, Engine *engine, Time from, Time t
 
 /* A summary of a trial that is not simulated. */
 static json_t *warnings_alone(const Trial *trial) {
-    const Warnings *const sources[] = {&trial->model->workload->warnings, &trial->scenario->warnings,
-                                       &trial->model->warnings};
-    json_t *texts = json_array();
-    for (size_t source = 0; source < G_N_ELEMENTS(sources); source++)
-        for (size_t i = 0; i < sources[source]->count; i++)
-            json_array_append_new(texts, json_text(sources[source]->items[i]));
-    return json_pack("{so}", "warnings", texts);
+    g_auto(Warnings) warnings = {0};
+    warnings_extend(&warnings, &trial->model->workload->warnings);
+    warnings_extend(&warnings, &trial->scenario->warnings);
+    warnings_extend(&warnings, &trial->model->warnings);
+    return json_pack("{so}", "warnings", json_warnings(&warnings));
 }
 
 /* Leaves no summary if it fails or is interrupted. */

@@ -104,10 +104,6 @@ static const Workload *shared_workload(Variants *variants, const Settings *setti
     return workload;
 }
 
-static void release_json(void *value) {
-    json_decref(value);
-}
-
 static Variant *variant_named(Variants *variants, Source source, const GPtrArray *axes,
                               uint64_t combination) {
     Arena *arena = variants->arena;
@@ -115,7 +111,7 @@ static Variant *variant_named(Variants *variants, Source source, const GPtrArray
     const char **assignments = arena_array(arena, const char *, axes->len + 2);
     *variant = (Variant){.source = source,
                          .assignments = assignments,
-                         .values = arena_own(arena, json_object(), release_json)};
+                         .values = arena_own(arena, json_object(), json_release)};
     if (variants->seed)
         *assignments++ = variants->seed;
     uint64_t stride = 1;
