@@ -2,9 +2,8 @@
 
 #include "core/base/suggest.h"
 #include "sim/bind/requirement.h"
+#include "sim/output/gpu_req_text.h"
 #include "sim/output/print.h"
-
-#include <string.h>
 
 static const Flag level_flags[] = {
     {"--job", "STRING", "The job's -gpu string, or its whole bsub line", VALUE_TEXT, false},
@@ -79,50 +78,12 @@ static bool application_read(const Args *args, const Scenario *scenario, const B
     return name_refuse("an application", suggestion, error);
 }
 
-/* `req` is NULL for a job that takes no GPUs. */
-static json_t *requirement_json(const GpuReq *req) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    json_t *options = json_object();
-    for (GpuOption option = 0; req && option < GPU_OPTIONS; option++) {
-        if (req->from[option] == LEVEL_NONE)
-            continue;
-        gpu_option_print(req, option, g_string_truncate(text, 0));
-        json_object_set_new(
-            options, gpu_option_name(option),
-            json_pack("{s:s, s:s}", "value", text->str, "level", level_name(req->from[option])));
-    }
-    if (req)
-        gpu_req_print(req, g_string_truncate(text, 0));
-    return json_pack("{s:i, s:s, s:o}", "schema", 1, "gpu_req", text->str, "options", options);
-}
-
-static void requirement_print(json_t *result) {
-    json_t *options = json_object_get(result, "options"), *option;
-    if (json_object_size(options) == 0) {
-        print_text("Not a GPU job: it has no -gpu, and its application and queue have no GPU requirement.\n"
-                   "The cluster's alone does not make it one; for `bsub -gpu -`, give --job -\n");
-        return;
-    }
-    print_text("%s\n\n", json_string_value(json_object_get(result, "gpu_req")));
-    g_autoptr(Table) table = table_new("lll");
-    table_cell(table, "OPTION");
-    table_cell(table, "VALUE");
-    table_cell(table, "LEVEL");
-    const char *name;
-    json_object_foreach(options, name, option) {
-        table_cell(table, "%s", name);
-        table_cell(table, "%s", json_string_value(json_object_get(option, "value")));
-        table_cell(table, "%s", json_string_value(json_object_get(option, "level")));
-    }
-    table_print(table, 0);
-}
-
 static Scenario *scenario_read(const Args *args, GError **error) {
-    static const char *const merge[] = {"scheduler.gpu_req_merge=true", NULL};
+    const char *const merge[] = {args_has(args, "--merge") ? "scheduler.gpu_req_merge=true" : NULL, NULL};
     g_autoptr(Settings) given = args_settings(args, args_operands(args)[0], error);
     if (!given)
         return NULL;
-    g_autoptr(Settings) settings = settings_with(given, merge + !args_has(args, "--merge"), "--merge", error);
+    g_autoptr(Settings) settings = settings_with(given, merge, "--merge", error);
     return settings ? scenario_build(settings, NULL, error) : NULL;
 }
 
@@ -143,11 +104,8 @@ static bool gpu_req_run(const Args *args, GError **error) {
                            &requirement, error))
         return false;
     print_warnings(&scenario->warnings);
-    json_auto_t *result = requirement_json(requirement.gpu);
-    if (args_has(args, "--json"))
-        print_json(result);
-    else
-        requirement_print(result);
+    g_autoptr(json_t) result = gpu_req_json(requirement.gpu);
+    (args_has(args, "--json") ? print_json : print_gpu_req)(result);
     return true;
 }
 

@@ -39,7 +39,7 @@ bool workload_command_run(const Args *args, const SettingsInput *input, const ch
     if (!workload || (args_has(args, "--to") && !write_csv(workload, args_value(args, "--to"), error)))
         return false;
     if (!args_stdout_taken(args)) {
-        json_auto_t *profile = workload_profile(workload);
+        g_autoptr(json_t) profile = workload_profile(workload);
         if (args_has(args, "--json"))
             print_json(profile);
         else

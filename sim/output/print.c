@@ -103,6 +103,13 @@ Table *table_new(const char *alignment) {
     return table;
 }
 
+Table *table_with_headings(const char *alignment, const char *const *headings) {
+    Table *table = table_new(alignment);
+    for (; *headings; headings++)
+        table_cell(table, "%s", *headings);
+    return table;
+}
+
 void table_free(Table *table) {
     if (!table)
         return;

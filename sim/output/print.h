@@ -32,6 +32,10 @@ typedef struct Table Table;
 
 /* `alignment` has a letter for each column, l or r. */
 Table *table_new(const char *alignment);
+
+/* The same, with a first row. The headings end with NULL. */
+Table *table_with_headings(const char *alignment, const char *const *headings);
+
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

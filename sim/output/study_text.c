@@ -24,13 +24,6 @@ static void print_notes(const json_t *result) {
     }
 }
 
-static Table *table_with_headings(const char *alignment, const char *const *headings) {
-    Table *table = table_new(alignment);
-    for (; *headings; headings++)
-        table_cell(table, "%s", *headings);
-    return table;
-}
-
 /* The cells that a comparison and a check have alike. */
 static void add_change(Table *table, const json_t *row, double change) {
     const char *metric = member_text(row, "metric");
