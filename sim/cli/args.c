@@ -3,7 +3,6 @@
 
 #include "core/base/parse.h"
 #include "core/base/suggest.h"
-#include "sim/output/out_file.h"
 
 const Flag scenario_flags[] = {
     {"--trace", "FILE", "Take the jobs from this trace; - is standard input", VALUE_INPUT, true},

@@ -44,10 +44,9 @@ const Command command_generate = {
     .max_operands = 1,
     .summary = "A synthetic workload.",
     .description =
-        "Draws jobs from distributions, profiles them, and writes them to the file that --to names. SPEC is "
-        "a "
-        "YAML file with the keys of workload.generate, a scenario that has them, the same YAML in braces, or "
-        "a preset: venus or itp.",
+        "Draws jobs from distributions, profiles them, and writes them to the file that --to names. SPEC "
+        "is a YAML file with the keys of workload.generate, a scenario that has them, the same YAML in "
+        "braces, or a preset: venus or itp.",
     .example = "gpuqsim generate '{preset: venus, jobs: 5000}' --to jobs.csv",
     .flags = {workload_flags, json_flags},
     .run = generate_run,

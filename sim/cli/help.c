@@ -1,5 +1,4 @@
-/* --help, the manual page, docs/commands.md and bash's completion, all from the commands' own descriptions.
- */
+/* --help, the manual page, docs/commands.md and bash's completion, from the commands' descriptions. */
 #include "sim/cli/commands.h"
 
 #include "sim/output/print.h"

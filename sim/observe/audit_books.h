@@ -113,8 +113,7 @@ bool audit_fault(Audit *audit, JobId job, const char *format, ...) G_GNUC_PRINTF
 
 bool audit_request(Audit *audit, const Run *run);
 
-/* How many MIG instances of its size lie at legal positions in a part's slices of one GPU; 0 if any does not.
- */
+/* How many MIG instances of its size are in a part's slices of one GPU; 0 if any is at no legal position. */
 int32_t audit_mig_instances(const Audit *audit, const Part *part, uint32_t gpu);
 
 /* audit_hosts.c: is anything booked twice? */

@@ -1,5 +1,4 @@
-/* Whether it all adds up: the engine's gauges, each job's outcome and the summary, against the audit's books.
- */
+/* Whether the engine's gauges, each job's outcome and the summary agree with the audit's books. */
 #include "sim/observe/audit_books.h"
 
 #include <math.h>

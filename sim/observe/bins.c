@@ -23,7 +23,7 @@ Bins *bins_new(Time from, Time to, uint32_t track_count) {
                    .to = to,
                    .width = round_widths[0],
                    .track_count = track_count,
-                   .sums = g_new0(double, (size_t)MAX_BINS *track_count)};
+                   .sums = g_new0(double, (size_t)track_count *MAX_BINS)};
     return bins;
 }
 

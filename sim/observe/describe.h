@@ -21,5 +21,5 @@ const char *holder_name(Holder holder);
  * none. */
 const char *why_subject(const Model *model, Why why, GString *text);
 
-/* Appends a phrase such as "job 7 is promised these resources at 2h". */
+/* Appends a phrase such as "it could delay the start promised to job 7 at 2h". */
 void why_describe(const Model *model, JobId job, Why why, GString *text);

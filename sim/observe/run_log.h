@@ -1,6 +1,4 @@
-/* One job's runs: the hosts and GPUs that it got and how they stood then, who shared them, and what that cost
- * it.
- */
+/* One job's runs: the hosts and GPUs that it got, how they stood then, and what sharing them cost it. */
 #pragma once
 
 #include "sim/engine/engine.h"

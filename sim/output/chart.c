@@ -195,8 +195,8 @@ void plot_row_label(const Plot *plot, double y, const char *label) {
 void plot_box(const Plot *plot, const char *style, Box box, const char *hint) {
     const double left = across(plot, box.left), top = down(plot, box.top);
     html(plot->out,
-         "<rect class=\"%s\" x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" "
-         "height=\"%.2f%%\"><title>%s</title></rect>\n",
+         "<rect class=\"%s\" x=\"%.2f%%\" y=\"%.2f%%\" width=\"%.2f%%\" height=\"%.2f%%\">"
+         "<title>%s</title></rect>\n",
          style, left, top, across(plot, box.right) - left + 0.01, down(plot, box.bottom) - top + 0.01, hint);
 }
 

@@ -115,8 +115,8 @@ void page_open(FILE *out, const char *kind, ReportSubject subject) {
     html(out,
          "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-         "'unsafe-inline'\">\n"
+         "<meta http-equiv=\"Content-Security-Policy\" "
+         "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
          "<title>%s%s</title>\n",
          kind, suffix);
     fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n<main>\n", report_css);
@@ -205,9 +205,8 @@ void page_assumptions(FILE *out, ReportSubject subject, const json_t *result) {
     fputs("<ul class=\"notes\">\n", out);
     list_texts(out, "warning", json_object_get(result, "warnings"));
     list_texts(out, "note", json_object_get(result, "notes"));
-    fputs("<li>These figures are simulated. The scheduler follows LSF's documented rules, and has not been "
-          "checked "
-          "against a running LSF.</li>\n</ul>\n",
+    fputs("<li>These figures are simulated. The scheduler follows LSF's documented rules, and has not "
+          "been checked against a running LSF.</li>\n</ul>\n",
           out);
     if (subject.scenario && json_object_get(result, "study"))
         fputs("<p class=\"caption\">The settings, but for what the study varied:</p>\n", out);

@@ -386,9 +386,8 @@ static void add_job_gpus(LsfTable *table, LsfRow row) {
 const LsfView view_bjobs_gpu = {
     .command = "bjobs",
     .fields = gpu_fields,
-    .usual = "jobid: host: task: gpu_id: gi_placement/size: ci_placement/size: model: mtotal: factor: mrsv: "
-             "socket: "
-             "nvlink/xgmi",
+    .usual = "jobid: host: task: gpu_id: gi_placement/size: ci_placement/size: model: mtotal: factor: "
+             "mrsv: socket: nvlink/xgmi",
     .empty = "No running job has GPUs",
     .add_rows = add_job_gpus,
     .write_cell = write_gpu_cell,

@@ -121,8 +121,7 @@ static char *text_cut(const char *text, const LsfColumn *column, bool keep_tail)
                      : g_utf8_substring(text, 0, column->width);
 }
 
-/* What a cell shows. In the usual columns a job's hosts are one below another, so it may have several lines.
- */
+/* The lines of a cell. In the usual columns a job's hosts are one below another. */
 static GStrv cell_lines(const LsfTable *table, const LsfColumn *column, const char *cell, bool heading) {
     const bool custom = table->format.custom, narrow = !custom && !table->options->wide;
     const bool is_name = !heading && column_is(column, "JOB_NAME");

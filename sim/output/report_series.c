@@ -17,7 +17,7 @@ const IdleCause idle_causes[] = {
     {"stranded", "Stranded", "GPUs were idle on hosts that had run out of CPUs or memory"},
     {"policy", "Policy", "the next job fitted, but order, a promise, a limit or a dependency held it"},
     {"shortage", "Shortage", "the next job needed more GPUs than were idle"},
-    {"no_demand", "No demand", "no job was waiting for them"},
+    {"no_demand", "No demand", "no GPU job was waiting for them"},
     {0},
 };
 
@@ -76,7 +76,6 @@ static void draw_layers(FILE *out, const json_t *series, const Layer *layers, si
     }
     g_autofree char *title =
         g_strdup_printf("%s, mean over each %s", unit, metric_format("makespan_s", bins.step).text);
-
     const Plot plot = plot_open(out, "", height, bins.scale,
                                 (Scale){most > 2 ? SCALE_WHOLE : SCALE_NUMBER, 0, most, title});
     for (size_t i = stacked; i-- > 0;) {

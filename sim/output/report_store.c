@@ -87,8 +87,7 @@ static char *range_of_waits(const json_t *variants) {
         low.text, high.text, member_text(ends[0], "variant"), member_text(ends[1], "variant"));
 }
 
-/* In the shape of a sweep's result, for a study that stored no figures: a sweep, or one that was interrupted.
- */
+/* A result in the shape of a sweep's, for a study that stored no figures: a sweep, or an interrupted one. */
 static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs) {
     json_t *variants = variant_means(runs), *notes = json_array();
     g_auto(Warnings) warnings = {0};

@@ -83,8 +83,8 @@ static void open_variant(FILE *out, const json_t *result, const char *variant, d
     section_open(out, title, caption->str);
     html(out,
          "<div class=\"comparison heading\"><p>Baseline → variant</p><p class=\"reach\"><span>−%g%%</span>"
-         "<span>Change from the baseline</span><span>+%g%%</span></p><p>Change, 95%% "
-         "interval</p><p>Verdict</p></div>\n",
+         "<span>Change from the baseline</span><span>+%g%%</span></p>"
+         "<p>Change, 95%% interval</p><p>Verdict</p></div>\n",
          100 * reach, 100 * reach);
 }
 
@@ -171,6 +171,8 @@ static void draw_sweep(FILE *out, const json_t *result) {
 
 static void draw_check(FILE *out, const json_t *result) {
     const json_t *checks = json_object_get(result, "checks");
+    if (json_array_size(checks) == 0)
+        return;
     section_open(out, "Against the baseline", NULL);
     html_table_open(out, "", (const char *[]){"Metric", "Baseline", "Now", "Tolerance", "Verdict", NULL});
     for (size_t i = 0; i < json_array_size(checks); i++) {

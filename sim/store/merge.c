@@ -93,12 +93,8 @@ static bool copy_all(Merge *merge, MergeCounts *counts, GError **error) {
     return true;
 }
 
-static void release_list(void *list) {
-    store_contents_free(list);
-}
-
 bool store_merge(Store *store, const char *const *paths, MergeCounts *counts, GError **error) {
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func(release_list);
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)store_contents_free);
     Merge merge = {.output = store, .paths = paths, .lists = lists};
     *counts = (MergeCounts){0};
     const bool merged = list_inputs(&merge, error) && sql_begin(store, error) &&

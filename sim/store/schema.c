@@ -6,6 +6,7 @@
 
 #define APPLICATION_ID 0x47505153 /* "GPQS" */
 #define SCHEMA_VERSION 1
+#define SET_PRAGMA(name, value) "PRAGMA " name " = " G_STRINGIFY(value) ";"
 
 /* A later version may add tables and columns, and must still read and append to files of this one. */
 static const char schema[] = "CREATE TABLE studies (\n"
@@ -54,10 +55,9 @@ static const char schema[] = "CREATE TABLE studies (\n"
                              "  restarts INTEGER NOT NULL,\n"
                              "  reason TEXT NOT NULL,\n"
                              "  PRIMARY KEY (run_id, position)\n"
-                             ") WITHOUT ROWID;\n"
-                             "PRAGMA application_id = " G_STRINGIFY(
-                                 APPLICATION_ID) ";\n"
-                                                 "PRAGMA user_version = " G_STRINGIFY(SCHEMA_VERSION) ";\n";
+                             ") WITHOUT ROWID;\n";
+static const char set_marks[] =
+    SET_PRAGMA("application_id", APPLICATION_ID) SET_PRAGMA("user_version", SCHEMA_VERSION);
 
 /* Refuses a file that is neither ours nor `blank`. */
 static bool identify(Store *store, bool *blank, GError **error) {
@@ -88,7 +88,9 @@ static bool make_tables(Store *store, GError **error) {
     if (!sql_begin(store, error))
         return false;
     /* Another writer may have come first. */
-    return sql_end(store, identify(store, &blank, error) && (!blank || sql_run(store, schema, error)), error);
+    const bool sound = identify(store, &blank, error) &&
+                       (!blank || (sql_run(store, schema, error) && sql_run(store, set_marks, error)));
+    return sql_end(store, sound, error);
 }
 
 static bool open_file(Store *store, StoreMode mode, GError **error) {

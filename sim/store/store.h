@@ -23,8 +23,8 @@ typedef struct {
     const char *key;     /* a digest of all that decides its runs, the same in every shard */
     const char *kind;    /* "compare", "plan", "sweep", ... */
     int64_t run_count;   /* how many runs the whole study has; 0 if that is not known beforehand */
-    int64_t shard_count; /* the N of its latest --shard I/N; 0 if it was never sharded */
-    json_t *result;      /* what its --json prints; or NULL */
+    int64_t shard_count; /* a sweep's: the N of its latest --shard I/N, or 1; 0 for other studies */
+    json_t *result;      /* what its --json prints, or a sweep's list of runs; or NULL */
 } StoredStudy;
 
 /* Adds the study, or finds the one with its key, and sets `id`. Counts that are not 0 and a result that is

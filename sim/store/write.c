@@ -24,15 +24,13 @@ bool store_put_study(Store *store, StoredStudy *study, GError **error) {
 }
 
 bool insert_run(Store *store, StoredRun *run, GError **error) {
-    g_autoptr(sqlite3_stmt) insert =
-        sql_prepare(store,
-                    "INSERT INTO runs (key, study_id, position, variant, replication, name, version, "
-                    "trace_digest, scenario, "
-                    "series, metrics, wait_mean_s, wait_p95_s, gpu_utilization, jobs_unfinished, cost_total) "
-                    "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?11, json_extract(?11, '$.wait_s.mean'), "
-                    "json_extract(?11, '$.wait_s.p95'), json_extract(?11, '$.gpu.utilization'), "
-                    "json_extract(?11, '$.jobs.unfinished'), json_extract(?11, '$.cost.total'))",
-                    error);
+    static const char statement[] =
+        "INSERT INTO runs (key, study_id, position, variant, replication, name, version, trace_digest, "
+        "scenario, series, metrics, wait_mean_s, wait_p95_s, gpu_utilization, jobs_unfinished, cost_total) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?11, json_extract(?11, '$.wait_s.mean'), "
+        "json_extract(?11, '$.wait_s.p95'), json_extract(?11, '$.gpu.utilization'), "
+        "json_extract(?11, '$.jobs.unfinished'), json_extract(?11, '$.cost.total'))";
+    g_autoptr(sqlite3_stmt) insert = sql_prepare(store, statement, error);
     if (!insert)
         return false;
     g_autofree char *name = run->name ? text_as_utf8(run->name) : NULL;
@@ -45,14 +43,13 @@ bool insert_run(Store *store, StoredRun *run, GError **error) {
 }
 
 bool job_inserter_add(void *context, const JobRow *row) {
+    static const char statement[] =
+        "INSERT INTO jobs (run_id, position, id, user, queue, state, submit, start, end, wait, tasks, gpus, "
+        "gpu_req, hosts, gpu_alloc, restarts, reason) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     JobInserter *inserter = context;
     if (!inserter->statement)
-        inserter->statement = sql_prepare(inserter->store,
-                                          "INSERT INTO jobs (run_id, position, id, user, queue, state, "
-                                          "submit, start, end, wait, tasks, gpus, "
-                                          "gpu_req, hosts, gpu_alloc, restarts, reason) VALUES (?, ?, ?, ?, "
-                                          "?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                                          &inserter->error);
+        inserter->statement = sql_prepare(inserter->store, statement, &inserter->error);
     if (!inserter->statement || !interrupt_check(&inserter->error))
         return false;
     sql_bind(inserter->statement, "iissssttttidsssis", inserter->run, inserter->rows++, row->id, row->user,

@@ -9,8 +9,7 @@
 /* With no scenarios yet. */
 json_t *baseline_new(uint32_t replications);
 
-/* Refuses a file that is missing, is no baseline or is of a later version. What it gives has the shape below.
- */
+/* Refuses a file that is missing, is of a later version, or lacks the shape described below. */
 json_t *baseline_read(const char *path, GError **error);
 
 void baseline_write(const json_t *baseline, FILE *stream);

@@ -107,9 +107,8 @@ static double two_decimals(double value) {
     return nearbyint(value * 100) / 100;
 }
 
-/* At each percent arrived: the mean allocation after the arrivals that round to it, or else to it or a
- * neighbour. A small cluster may have neither, and then the allocation is as the last arrival before left it.
- */
+/* At each percent arrived: the mean allocation after the arrivals that round to it, or else to a neighbour.
+ * A small cluster may have neither, and then it is as the last arrival before left it. */
 static void draw_curve(const Model *model, const Arrivals *arrivals, Amount capacity, double *curve) {
     double sums[LAST_PERCENT + 2] = {0}, counts[LAST_PERCENT + 2] = {0}, lasts[LAST_PERCENT + 2] = {0};
     Amount arrived = 0;

@@ -9,7 +9,7 @@ enum {
     RANDOM_REPLICATIONS = 10,
 };
 
-#define NONE UINT32_MAX
+#define ALL_REPLICATIONS UINT32_MAX
 #define REFUSES_JOBS "the limit on refused jobs"
 
 const StudyKind plan_kind = {.name = "plan", .replications = 1};
@@ -72,10 +72,10 @@ static uint32_t runs_needed(const Plan *plan) {
     return plan->study->replications - plan->study->replications / 10;
 }
 
-/* In one replication or, for NONE, in enough of them. */
+/* In one replication or, for ALL_REPLICATIONS, in enough of them. */
 static bool point_meets(const Plan *plan, const Point *point, uint32_t replication) {
-    return replication == NONE ? runs_met(plan, point) >= runs_needed(plan)
-                               : replication_meets(plan, point, replication);
+    return replication == ALL_REPLICATIONS ? runs_met(plan, point) >= runs_needed(plan)
+                                           : replication_meets(plan, point, replication);
 }
 
 static bool point_is_done(const Plan *plan, const Point *point) {
@@ -107,9 +107,9 @@ static bool search(Plan *plan, const Variant *largest, GError **error) {
         const uint64_t middle = low + (high - low) / 2;
         if (!queue_value(plan, middle, error) || !study_run(study, error))
             return false;
-        if (study->interrupted || !point_meets(plan, point_at(plan, 0), NONE))
+        if (study->interrupted || !point_meets(plan, point_at(plan, 0), ALL_REPLICATIONS))
             return true;
-        if (point_meets(plan, point_at(plan, plan->points->len - 1), NONE))
+        if (point_meets(plan, point_at(plan, plan->points->len - 1), ALL_REPLICATIONS))
             high = middle;
         else
             low = middle + 1;
@@ -156,8 +156,9 @@ static double point_mean(const Plan *plan, const Point *point, const char *path)
 /* The conditions that some replication fails, if the point fails. */
 static json_t *failed_conditions(const Plan *plan, const Point *point) {
     json_t *failed = json_array();
-    for (uint32_t condition = 0; condition <= plan->goal_count && !point_meets(plan, point, NONE);
-         condition++) {
+    if (point_meets(plan, point, ALL_REPLICATIONS))
+        return failed;
+    for (uint32_t condition = 0; condition <= plan->goal_count; condition++) {
         bool holds = true;
         for (uint32_t replication = 0; replication < plan->study->replications; replication++)
             holds &= condition_holds(plan, point, replication, condition);
@@ -174,10 +175,10 @@ static json_t *tried_json(const Plan *plan) {
     for (uint32_t i = 0; i < plan->points->len; i++) {
         const Point *point = point_at(plan, i);
         json_t *metrics = study_means(plan->study, plan->listed, point->first_run, plan->study->replications);
-        json_array_append_new(tried,
-                              json_pack("{so sb si so so}", "value", value_json(plan, i), "met",
-                                        point_meets(plan, point, NONE), "runs_met", runs_met(plan, point),
-                                        "failed", failed_conditions(plan, point), "metrics", metrics));
+        json_array_append_new(tried, json_pack("{so sb si so so}", "value", value_json(plan, i), "met",
+                                               point_meets(plan, point, ALL_REPLICATIONS), "runs_met",
+                                               runs_met(plan, point), "failed",
+                                               failed_conditions(plan, point), "metrics", metrics));
     }
     return tried;
 }
@@ -225,7 +226,7 @@ static json_t *answer_range(const Plan *plan) {
     Study *study = plan->study;
     if (study->replications == 1 || study->interrupted)
         return json_null();
-    uint32_t least = NONE, most = 0;
+    uint32_t least = UINT32_MAX, most = 0;
     for (uint32_t replication = 0; replication < study->replications; replication++) {
         const uint32_t answer = least_point(plan, replication);
         least = MIN(least, answer);
@@ -250,7 +251,7 @@ static void add_remarks(const Plan *plan, uint32_t answer) {
     if (study->interrupted)
         return;
     for (uint32_t i = 0; i < answer; i++)
-        if (point_meets(plan, point_at(plan, i), NONE)) {
+        if (point_meets(plan, point_at(plan, i), ALL_REPLICATIONS)) {
             warnings_add(&study->notes, "%s meets the goals too, but a larger value does not.",
                          value_text(plan, i));
             break;
@@ -290,8 +291,8 @@ static json_t *conclude(Plan *plan, GError **error) {
         if (!point_is_done(plan, point_at(plan, i)))
             g_array_remove_index_fast(plan->points, i);
     g_array_sort(plan->points, compare_points);
-    const uint32_t count = plan->points->len,
-                   answer = plan->study->interrupted ? count : least_point(plan, NONE);
+    const uint32_t count = plan->points->len;
+    const uint32_t answer = plan->study->interrupted ? count : least_point(plan, ALL_REPLICATIONS);
     json_t *goals = json_array();
     for (const Goal *goal = plan->goals; goal < plan->goals + plan->goal_count; goal++) {
         json_array_append_new(goals, json_pack("{ss ss ss so}", "text", goal->text, "metric", goal->metric,

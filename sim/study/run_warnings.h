@@ -1,5 +1,4 @@
-/* The warnings of a study's runs. Most come in every run, or differ only in their counts, and are given once.
- */
+/* The warnings of a study's runs. Those that repeat, or differ only in their counts, are given once. */
 #pragma once
 
 #include "core/base/warnings.h"

@@ -1,4 +1,4 @@
-/* study_run: the threads of a study. */
+/* The threads of a study. */
 #include "sim/study/study.h"
 
 #include "core/base/interrupt.h"
