@@ -29,20 +29,51 @@ Test(command_line, the_version_is_one_line) {
     cr_assert_str_eq(shell("gpuqsim --version").out, "gpuqsim " GPUQSIM_VERSION "\n");
 }
 
-Test(command_line, every_command_has_help_with_an_example_that_parses) {
+/* The files that the examples name and do not make for each other. */
+static void write_example_inputs(void) {
+    scratch_file("cluster.yaml", "cluster: {pools: {gpu: {type: dgx-1, count: 2}}}\n"
+                                 "workload: {jobs: [{id: 1234, submit: 0, duration: 3h, gpus: 8}]}\n");
+    const Ran ran =
+        shell("examples='" SOURCE_DIR "/docs/examples' && cp -R \"$examples/lsf-site/conf\" . && "
+              "cp \"$examples/traces/jobs.csv\" \"$examples/traces/lsb.acct\" . && "
+              "head -n 1 lsb.acct > lsb.acct.1 && sed -i 1d lsb.acct && "
+              "gpuqsim check cluster.yaml --baseline baseline.json --update && "
+              "gpuqsim sweep cluster.yaml --db sweep.shard-1.db && cp sweep.shard-1.db results.db");
+    cr_assert(ran.status == 0, "%s", ran.err);
+}
+
+Test(command_line, every_command_has_help_with_an_example_that_runs, .init = write_example_inputs) {
     const char *overview = shell("gpuqsim --help").out;
     const Command *command;
     for (size_t i = 0; (command = commands_at(i)); i++) {
-        const Ran ran = shell("gpuqsim %s --help", command->name);
-        cr_assert(ran.status == 0);
-        assert_contains(ran.out, command->example);
+        assert_contains(shell("gpuqsim %s --help", command->name).out, command->example);
         assert_contains(overview, command->example);
-        g_auto(GStrv) words = NULL;
-        g_autoptr(GError) error = NULL;
-        cr_assert(g_shell_parse_argv(command->example, NULL, &words, NULL) &&
-                  g_str_equal(words[1], command->name));
-        g_autoptr(Args) args = args_parse(command, (const char *const *)words + 2, &error);
-        cr_assert(args, "%s: %s", command->example, error->message);
+        cr_assert(g_str_has_prefix(command->example + strlen("gpuqsim "), command->name));
+        const Ran ran = shell("%s", command->example);
+        cr_expect(ran.status == 0, "%s: %s", command->example, ran.err);
+    }
+}
+
+Test(command_line, every_writer_tells_of_a_full_disk_and_spares_its_inputs, .init = write_example_inputs) {
+    static const char *const writers[][2] = {
+        {"run cluster.yaml --timeline", "cluster.yaml"},
+        {"compare cluster.yaml --vary seed=1,2 --html", "cluster.yaml"},
+        {"sweep --hosts 1xdgx-1 --vary workload.trace=lsb.acct,jobs.csv --db s.db --html", "jobs.csv"},
+        {"check cluster.yaml --baseline baseline.json --junit", "baseline.json"},
+        {"check --trace jobs.csv --hosts 1xdgx-1 --lsf conf --update --baseline", "conf/lsf.conf"},
+        {"report results.db --html", "results.db"},
+        {"trace jobs.csv --to", "jobs.csv"},
+        {"generate spec.yaml --to", "spec.yaml"},
+    };
+    scratch_file("spec.yaml", "{jobs: 9, interarrival: 1, duration: 1}\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(writers); i++) {
+        const char *command = writers[i][0], *input = writers[i][1];
+        const Ran full = shell("gpuqsim %s /dev/full", command);
+        cr_assert(full.status == STATUS_FAULT, "%s: %s", command, full.err);
+        assert_contains(full.err, "/dev/full: cannot write: No space left");
+        assert_refused(shell("cp %s before; ln -sf %s link; gpuqsim %s link", input, input, command),
+                       "link: ");
+        cr_assert(shell("cmp before %s", input).status == 0);
     }
 }
 
