@@ -3,7 +3,6 @@
 
 #include "core/base/parse.h"
 #include "core/base/suggest.h"
-#include "sim/output/out_file.h"
 
 const Flag scenario_flags[] = {
     {"--trace", "FILE", "Take the jobs from this trace; - is standard input", VALUE_INPUT, true},
@@ -205,6 +204,10 @@ bool args_integer(const Args *args, const char *flag, int64_t least, int64_t mos
                        format_count(least).text, format_count(most).text);
     *value = number;
     return true;
+}
+
+bool args_open_output(const Args *args, const char *flag, OutFile **file, GError **error) {
+    return !args_has(args, flag) || (*file = out_file_open(args_value(args, flag), error));
 }
 
 bool args_stdout_taken(const Args *args) {

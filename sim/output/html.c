@@ -93,8 +93,12 @@ char *plain_words(const char *text) {
     return plain;
 }
 
+static void marked_figure(FILE *out, const char *path, const char *shown) {
+    html(out, "<span data-metric=\"%s\">%s</span>", path, shown);
+}
+
 void html_figure(FILE *out, const char *path, double value) {
-    html(out, "<span data-metric=\"%s\">%s</span>", path, metric_format(path, value).text);
+    marked_figure(out, path, metric_format(path, value).text);
 }
 
 /* " · cluster.yaml", or nothing. A reader of the page has no use for the folders of the paths in a name. */
@@ -111,8 +115,8 @@ void page_open(FILE *out, const char *kind, ReportSubject subject) {
     html(out,
          "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src "
-         "'unsafe-inline'\">\n"
+         "<meta http-equiv=\"Content-Security-Policy\" "
+         "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
          "<title>%s%s</title>\n",
          kind, suffix);
     fprintf(out, "<style>\n%s</style>\n</head>\n<body>\n<main>\n", report_css);
@@ -144,10 +148,14 @@ void page_warning_count(FILE *out, const json_t *result) {
              count > 1 ? text_printf("the %zu warnings", count).text : "the warning");
 }
 
-void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark) {
+void page_tile_text(FILE *out, const char *label, const char *path, const char *shown, const char *remark) {
     html(out, "<div class=\"tile\"><p>%s</p><b>", label);
-    html_figure(out, path, value);
+    marked_figure(out, path, shown);
     html(out, "</b><p>%s</p></div>\n", remark);
+}
+
+void page_tile(FILE *out, const char *label, const char *path, double value, const char *remark) {
+    page_tile_text(out, label, path, metric_format(path, value).text, remark);
 }
 
 void section_open(FILE *out, const char *title, const char *caption) {
@@ -197,9 +205,8 @@ void page_assumptions(FILE *out, ReportSubject subject, const json_t *result) {
     fputs("<ul class=\"notes\">\n", out);
     list_texts(out, "warning", json_object_get(result, "warnings"));
     list_texts(out, "note", json_object_get(result, "notes"));
-    fputs("<li>These figures are simulated. The scheduler follows LSF's documented rules, and has not been "
-          "checked "
-          "against a running LSF.</li>\n</ul>\n",
+    fputs("<li>These figures are simulated. The scheduler follows LSF's documented rules, and has not "
+          "been checked against a running LSF.</li>\n</ul>\n",
           out);
     if (subject.scenario && json_object_get(result, "study"))
         fputs("<p class=\"caption\">The settings, but for what the study varied:</p>\n", out);

@@ -17,11 +17,18 @@ bool out_file_is_stdout(const char *path);
 /* Whether writing to `output` would replace the file `other`, which need not exist yet. */
 bool out_file_would_replace(const char *output, const char *other);
 
+/* Call it before opening any file. One that took the place of a closed standard stream would be sent the
+ * summary or the warnings. */
+void out_streams_reserve(void);
+
 /* Fails if anything written to the stream did not arrive. `name` is for the message. */
 bool out_stream_flush(FILE *stream, const char *name, GError **error);
 
 /* Checks every write and puts the file in its place. */
 bool out_file_commit(OutFile *file, GError **error);
+
+/* The same for files that belong together: none is put in place unless all were written. Any may be NULL. */
+bool out_files_commit(OutFile *const *files, size_t count, GError **error);
 
 /* Throws away what was not committed. */
 void out_file_free(OutFile *file);

@@ -35,16 +35,11 @@ static Node *stored_scenario(const StoredRun *run) {
     return run && run->scenario ? yaml_read_text(run->scenario, "the stored scenario", NULL) : NULL;
 }
 
+/* A study names each run after its variant: the scenario, if it had several, and the values that it set. */
 static char *run_label(const StoredRun *run) {
-    if (run->study == 0)
-        return g_strdup_printf("Run %" PRId64 "%s%s", run->id, run->name ? ": " : "",
-                               run->name ? run->name : "");
-    GString *label = g_string_new(json_object_size(run->variant) || !run->name ? "" : run->name);
-    const char *key;
-    json_t *value;
-    json_object_foreach(run->variant, key, value)
-        g_string_append_printf(label, "%s%s=%s", label->len ? ", " : "", key, member_text(run->variant, key));
-    return g_string_free(label, false);
+    if (run->study != 0)
+        return g_strdup(run->name ? run->name : "");
+    return g_strdup_printf("Run %" PRId64 "%s%s", run->id, run->name ? ": " : "", run->name ? run->name : "");
 }
 
 /* A list of {variant, runs, metrics}, in which the metrics are means over the runs with one label. */
@@ -92,8 +87,7 @@ static char *range_of_waits(const json_t *variants) {
         low.text, high.text, member_text(ends[0], "variant"), member_text(ends[1], "variant"));
 }
 
-/* In the shape of a sweep's result, for a study that stored no figures: a sweep, or one that was interrupted.
- */
+/* A result in the shape of a sweep's, for a study that stored no figures: a sweep, or an interrupted one. */
 static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs) {
     json_t *variants = variant_means(runs), *notes = json_array();
     g_auto(Warnings) warnings = {0};
@@ -102,7 +96,6 @@ static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs)
                      study->run_count);
     if (g_strcmp0(study->kind, "sweep") != 0)
         warnings_add(&warnings, "this %s study stored no answer, so only its runs are shown", study->kind);
-    json_t *texts = json_array();
     for (guint index = 0; index < runs->len; index++) {
         const StoredRun *run = runs->pdata[index];
         const json_t *own = json_object_get(run->summary, "warnings");
@@ -110,14 +103,12 @@ static json_t *result_from_runs(const StoredStudy *study, const GPtrArray *runs)
             if (json_is_string(json_array_get(own, i)))
                 warnings_add(&warnings, "%s", json_string_value(json_array_get(own, i)));
     }
-    for (size_t i = 0; i < warnings.count; i++)
-        json_array_append_new(texts, json_text(warnings.items[i]));
     if (json_array_size(variants) < runs->len)
         json_array_append_new(notes,
                               json_string("Each figure is the mean over a variant's stored replications."));
     g_autofree char *conclusion = range_of_waits(variants);
     return json_pack("{ss so so so so}", "study", "sweep", "conclusion", json_text(conclusion), "results",
-                     variants, "warnings", texts, "notes", notes);
+                     variants, "warnings", json_warnings(&warnings), "notes", notes);
 }
 
 static void draw_stored_study(FILE *out, const char *path, const StoreContents *contents,

@@ -19,6 +19,8 @@ static const Metric metrics[] = {
     {"jobs.killed", false, UNIT_NUMBER, LOWER_IS_BETTER},
     {"jobs.rejected", false, UNIT_NUMBER, LOWER_IS_BETTER},
     {"jobs.unscheduled", false, UNIT_NUMBER, LOWER_IS_BETTER},
+    {"jobs.measured", false, UNIT_NUMBER, HIGHER_IS_BETTER},
+    {"jobs.ran", false, UNIT_NUMBER, HIGHER_IS_BETTER},
     {"jobs.waited", false, UNIT_NUMBER, LOWER_WAIT_IS_BETTER},
     {"jobs.restarts", false, UNIT_NUMBER, LOWER_IS_BETTER},
     {"jobs.censored", false, UNIT_NUMBER, LOWER_IS_BETTER},
@@ -29,6 +31,8 @@ static const Metric metrics[] = {
     {"gpu.busy", false, UNIT_RATIO, HIGHER_IS_BETTER},
     {"gpu.lost_s", false, UNIT_GPU_SECONDS, LOWER_IS_BETTER},
     {"slots.count", false, UNIT_NUMBER, LOWER_IS_BETTER},
+    {"slots.capacity_s", false, UNIT_SECONDS, LOWER_IS_BETTER},
+    {"slots.allocated_s", false, UNIT_SECONDS, HIGHER_IS_BETTER},
     {"slots.utilization", false, UNIT_RATIO, HIGHER_IS_BETTER},
     {"slots.lost_s", false, UNIT_SECONDS, LOWER_IS_BETTER},
     {"fragmentation.ratio", false, UNIT_RATIO, LOWER_IS_BETTER},
@@ -42,6 +46,7 @@ static const Metric metrics[] = {
     {"cost.total", false, UNIT_MONEY, LOWER_IS_BETTER},
     {"cost.per_year", false, UNIT_MONEY, LOWER_IS_BETTER},
     {"cost.per_gpu_hour", false, UNIT_MONEY, LOWER_IS_BETTER},
+    {"history.jobs", false, UNIT_NUMBER, HIGHER_IS_BETTER},
     {"history.wait_s", true, UNIT_SECONDS, LOWER_IS_BETTER},
     {"history.utilization", false, UNIT_RATIO, HIGHER_IS_BETTER},
     {"history.start_error_s", true, UNIT_SECONDS, LOWER_IS_BETTER},
@@ -208,6 +213,16 @@ static Text format_signed(const char *path, double value, const char *plus, cons
 
 Text metric_format(const char *path, double value) {
     return format_signed(path, value, "", "%");
+}
+
+Text metric_format_at(const json_t *summary, const char *path) {
+    return metric_format(path, summary_figure(summary, path));
+}
+
+Text format_share(double part) {
+    if (!isfinite(part))
+        return text_printf("-");
+    return part > 0 && part < 0.0005 ? text_printf("<0.1%%") : text_printf("%.1f%%", 100 * part);
 }
 
 Text metric_format_change(const char *path, double change) {

@@ -122,9 +122,23 @@ Test(run, a_full_disk_keeps_the_old_file, .init = write_long_trace) {
     assert_contains(full.err, "standard output: cannot write: No space left");
 }
 
+Test(run, no_file_is_replaced_unless_all_can_be_written, .init = write_trace) {
+    cr_assert(shell("echo old > j.csv; " RUN " --jobs-csv j.csv --html /dev/full").status == STATUS_FAULT);
+    cr_assert_str_eq(scratch_read("j.csv"), "old\n");
+    assert_files("j.csv t.csv\n");
+}
+
 Test(run, a_closed_pipe_is_told_once, .init = write_long_trace) {
     cr_assert_str_eq(shell("(" RUN " --jobs-csv -; echo $? >&2) | head -1").err,
                      "gpuqsim: standard output: cannot write: Broken pipe\n3\n");
+}
+
+Test(run, no_file_takes_the_place_of_a_closed_stream, .init = write_trace) {
+    const char *rows = shell(RUN " --jobs-csv -").out;
+    cr_assert(shell(RUN " --set 'runtime.gpu_speed={T4: 2}' --jobs-csv j.csv 2>&-").status == 0);
+    cr_assert_str_eq(scratch_read("j.csv"), rows);
+    cr_assert(shell(RUN " --jobs-csv j.csv >&-").status == STATUS_FAULT);
+    cr_assert_str_eq(scratch_read("j.csv"), rows);
 }
 
 Test(run, a_signal_leaves_no_temporary_file, .init = write_trace) {
