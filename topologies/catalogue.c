@@ -26,12 +26,10 @@ static Listing listing_read(const Node *section, const char *name) {
 static Node *profile_mapping(const Node *profile) {
     char *gib;
     const int64_t vcpus = g_ascii_strtoll(strchr(profile->text, '-') + 1, &gib, 10);
-    g_autofree char *cores = g_strdup_printf("%" G_GINT64_FORMAT, vcpus / 2),
-                    *mem = g_strconcat(gib + 1, "G", NULL);
     Node *mapping = node_new(NODE_MAP, profile->where);
-    node_put(mapping, "cores_per_socket", node_new_scalar(cores, profile->where));
+    node_put(mapping, "cores_per_socket", node_new_printf(profile->where, "%" G_GINT64_FORMAT, vcpus / 2));
     node_put(mapping, "threads_per_core", node_new_scalar("2", profile->where));
-    node_put(mapping, "mem", node_new_scalar(mem, profile->where));
+    node_put(mapping, "mem", node_new_printf(profile->where, "%sG", gib + 1));
     return mapping;
 }
 

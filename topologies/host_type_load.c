@@ -98,9 +98,9 @@ static bool set_gpu_model(const Node *node, Draft *draft, GError **error) {
             return fail_at(error, model->where,
                            "gpu_model takes a name such as H100, or a list with one for each GPU");
         Gpu *gpu = &draft->type.gpus[i];
-        const Gpu before = *gpu;
+        const int32_t socket = gpu->socket;
         const bool known = gpu_from_name(model->text, gpu);
-        gpu->socket = before.socket;
+        gpu->socket = socket;
         if (i == 0)
             draft->gaps[FACT_GPU_MEM][0] = '\0';
         if (!known && draft->type.gpu_count > 0)

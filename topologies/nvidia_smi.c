@@ -103,8 +103,7 @@ static bool row_add(Matrix *matrix, int64_t gpu, char **words, Where where, GErr
     return true;
 }
 
-/* Bug reports often have the matrix of `nvidia-smi topo -p2p` too, whose first row starts with an X as well.
- */
+/* Bug reports often have the matrix of `nvidia-smi topo -p2p` too, whose first row also starts with X. */
 static bool is_peer_status(const char *word) {
     static const char *const statuses[] = {"OK", "NS", "CNS", "GNS", "TNS", "DR", "U", NULL};
     return word && g_strv_contains(statuses, word);

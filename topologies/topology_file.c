@@ -33,9 +33,8 @@ static bool file_parse(const char *path, Draft *draft, GError **error) {
     return *start == '<' ? hwloc_xml_read(start, draft, error) : nvidia_smi_read(text, draft, error);
 }
 
+/* Each run of a study asks again, and must get the same host even if the file is a pipe or has changed. */
 bool topology_file_read(const char *path, Draft *draft, GError **error) {
-    /* Each run of a study asks again, and must get the same host even if the file is a pipe or has changed.
-     */
     static GMutex lock;
     static GHashTable *drafts;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);

@@ -14,8 +14,7 @@ typedef struct {
 /* Each is a list of weights, a single number for the usual shape, or NULL. */
 bool cycle_read(Cycle *cycle, const Node *daily, const Node *weekly, GError **error);
 
-/* When an arrival comes that would have come at `steady` without the cycle. A whole week keeps its arrivals.
- */
+/* When an arrival comes that would have come at `steady` without the cycle. Each week keeps its arrivals. */
 double cycle_time(const Cycle *cycle, double steady);
 
 /* The inverse of that. */

@@ -13,10 +13,9 @@ static int64_t term_gpu_milli(const ResTerm *term, const GpuReq *typed, int64_t 
     const Method method = gpu.num.per.given ? gpu.num.per.method : PER_HOST;
     const int64_t tile = term->span.given && term->span.kind == SPAN_TILE ? term->span.size : 0;
     const int64_t hosts = tile > 0 ? (tasks + tile - 1) / tile : 1;
-    const int64_t count = (gpu.from[GPU_NUM] ? gpu.num.count : 1) * (method == PER_TASK   ? tasks
-                                                                     : method == PER_HOST ? hosts
-                                                                                          : 1);
-    return MIN(count, (int64_t)MAX_HOSTS * MAX_HOST_GPUS) * MILLI;
+    const int64_t each = gpu.from[GPU_NUM] ? gpu.num.count : 1;
+    const int64_t holders = method == PER_TASK ? tasks : method == PER_HOST ? hosts : 1;
+    return MIN(each * holders, (int64_t)MAX_HOSTS * MAX_HOST_GPUS) * MILLI;
 }
 
 static bool read_res_req(Arena *arena, const Word *strings, Dialect dialect, ResReq *req) {

@@ -15,15 +15,15 @@ typedef struct {
     Field field;
 } Column;
 
-/* It is made either of lines, with the first pair of functions, or of a table, with the second. A reader's
- * `error` is never NULL. */
+/* A format of lines has the two `_text` functions, and a table has `columns` and the two `_table` ones.
+ * `head` is the start of the file. A reader's `error` is never NULL. */
 typedef struct {
     const char *name;
     bool is_log; /* see Intake */
     bool (*recognise_text)(const char *head);
     bool (*read_text)(Intake *intake, Source *source, GError **error);
-    const char *(*export_fault)(
-        const char *head); /* what is wrong with a file of this kind, or NULL; optional */
+    /* Optional: what is wrong with a file that is of this kind but was exported badly, or NULL. */
+    const char *(*export_fault)(const char *head);
     const Column *columns;
     bool (*recognise_table)(const Csv *csv);
     bool (*read_table)(Intake *intake, Csv *csv, GError **error);

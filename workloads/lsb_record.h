@@ -24,6 +24,5 @@ typedef VEC(Slice) LsbFields;
  * ended within this line. */
 bool lsb_record_parse(Slice line, bool cut, LsbFields *fields, LsbRecord *record, GError **error);
 
-/* Appends what was typed after bsub, as far as it shapes the request; the queue, name and times are left out.
- */
+/* Appends what was typed after bsub, as far as it shapes the request: not the queue, name or times. */
 void lsb_record_request(const LsbRecord *record, GString *bsub);

@@ -84,8 +84,8 @@ static void drop_jobs(const Scaling *scaling, double wanted) {
 
 Workload *workload_scaled(const Workload *workload, double factor, uint64_t seed, GError **error) {
     /* An id grows by a plus sign and a count. */
-    const double copies = ceil(factor),
-                 id_bytes = copies * (workload->ids.count + 10.0 * workload->jobs.count);
+    const double copies = ceil(factor);
+    const double id_bytes = copies * (workload->ids.count + 10.0 * workload->jobs.count);
     if (!(factor > 0) || copies * workload->jobs.count > (double)limit_of_jobs() ||
         id_bytes > (double)limit_of_id_bytes()) {
         fail_at(error, NOWHERE, "workload.scale must be above 0, and keep within the limit of %s jobs",
@@ -98,7 +98,13 @@ Workload *workload_scaled(const Workload *workload, double factor, uint64_t seed
         order[job] = job;
     const Integral gpu_work = workload_work(workload, sizes, true);
     const Integral work = gpu_work ? gpu_work : workload_work(workload, sizes, false);
-    const Scaling scaling = {workload, workload_copy(workload), seed, sizes, gpu_work > 0, work == 0, order};
+    const Scaling scaling = {.original = workload,
+                             .scaled = workload_copy(workload),
+                             .seed = seed,
+                             .sizes = sizes,
+                             .by_gpus = gpu_work > 0,
+                             .by_count = work == 0,
+                             .order = order};
     /* Rounded, or 1.1 - 1 would be a hair over a tenth and ask for one job more. */
     const double change = round(fabs(factor - 1) * (double)(work ? work : workload->jobs.count));
     (factor > 1 ? add_copies : drop_jobs)(&scaling, change);

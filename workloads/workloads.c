@@ -135,9 +135,8 @@ static bool read_inline(Intake *intake, const Node *jobs, GError **error) {
 
 static Workload *load(const Node *section, uint64_t seed, bool every_row, GError **error) {
     const Node *traces = node_given(section, "trace"), *jobs = node_given(section, "jobs");
-    const Node *generate = node_given(section, "generate"), *origin = traces ? traces
-                                                                      : jobs ? jobs
-                                                                             : generate;
+    const Node *generate = node_given(section, "generate");
+    const Node *origin = traces ? traces : jobs ? jobs : generate;
     if (!origin || (traces != NULL) + (jobs != NULL) + (generate != NULL) > 1) {
         fail_at(error, origin ? origin->where : NOWHERE, "%s",
                 origin ? "a workload has only one of trace, jobs and generate"

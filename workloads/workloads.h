@@ -1,5 +1,4 @@
-/* From a scenario's `workload` section to jobs: trace files of every format, inline jobs and the generator.
- */
+/* From a scenario's `workload` section to jobs: traces of every format, inline jobs and the generator. */
 #pragma once
 
 #include "core/model/workload.h"

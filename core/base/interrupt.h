@@ -1,6 +1,6 @@
-/* Ctrl-C, and the other signals that ask the program to stop. It says so, removes its unfinished files and
- * exits with STATUS_FAULT, unless some work has asked to stop by itself. Safe to call from several threads.
- */
+/* Ctrl-C, and the other signals that ask the program to stop. On one, the program says so, removes its
+ * unfinished files and exits with STATUS_FAULT, unless some work has asked to stop by itself. Safe to call
+ * from several threads. */
 #pragma once
 
 #include "core/base/error.h"

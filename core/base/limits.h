@@ -29,10 +29,10 @@ enum {
 /* Scenarios. */
 enum {
     MAX_YAML_BYTES = 32 << 20,
-    MAX_YAML_NODES = 2000000,     /* keys and values, with aliases expanded */
-    MAX_CHECKED_VALUES = 1000000, /* in all, with bare lists split into their words */
-    MAX_ENTRIES = 10000,          /* of a list or mapping that has no limit of its own */
-    MAX_QUEUES = 10000,           /* the scheduler holds a tier in 16 bits, and relates each pair of queues */
+    MAX_YAML_NODES = 2000000,       /* keys and values, with aliases expanded */
+    MAX_CHECKED_VALUES = 1000000,   /* in all, with bare lists split into their words */
+    MAX_ENTRIES = 10000,            /* of a list or mapping that has no limit of its own */
+    MAX_QUEUES = 10000,             /* the scheduler holds a tier in 16 bits, and relates each pair */
     MAX_EXPANDED_BYTES = 256 << 20, /* that lists of hosts and users may take once they are expanded */
     MAX_WINDOWS = 1000,
     MAX_WINDOW_INTERVALS = 100,

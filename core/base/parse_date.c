@@ -1,5 +1,4 @@
-/* The dates of parse.h. GLib reads only ISO 8601 or the locale's own spelling, and allocates for each date.
- */
+/* The dates of parse.h. GLib reads only ISO 8601 or the locale's spelling, and allocates for each date. */
 #include "core/base/parse.h"
 
 #include <glib.h>

@@ -1,5 +1,4 @@
-/* What a user should know before believing a result: distinct sentences, in the order in which they came up.
- */
+/* What a user should know before believing a result: distinct sentences, in the order of their coming. */
 #pragma once
 
 #include <glib.h>

@@ -106,9 +106,9 @@ static void show_take(const char *text) {
 }
 
 /* The formats differ in their seeds: each is told from its content. */
-#define TRACE                                                                                                \
-    .file = "input", .scenario = "{cluster: {pools: {a: {type: dgx-1, count: 2}}}, workload: {trace: "       \
-                                 "input}}"
+static const char replay[] = "{cluster: {pools: {a: {type: dgx-1, count: 2}}}, workload: {trace: input}}";
+
+#define TRACE .file = "input", .scenario = replay
 #define CLUSTER(yaml) .file = "input", .scenario = "{workload: {trace: jobs.csv}, cluster: " yaml "}"
 
 const Target run_targets[] = {

@@ -18,8 +18,7 @@ static inline Workload *load(const char *section) {
     return workload;
 }
 
-/* A section that names a file `t` with this text, and has these further keys. It lasts until the next call.
- */
+/* A section that names a file `t` with this text, and has these keys too. It lasts until the next call. */
 static inline const char *trace_with(const char *text, const char *keys) {
     static char section[4096];
     g_snprintf(section, sizeof section, "{trace: '%s', %s}", scratch_file("t", text), keys);
