@@ -1,19 +1,10 @@
+/* OpenShift's MachineSets, as `oc get -o yaml` prints them or as they are written by hand. */
 #include "topologies/pool_files.h"
 
 #include "core/base/limits.h"
 #include "core/base/parse.h"
 
-#include <string.h>
-
 #define WORKLOAD_LABEL "nvidia.com/gpu.workload.config"
-
-Node *pool_file_documents(const char *path, GError **error) {
-    Node *documents = yaml_read_documents(path, error);
-    char *quoted = documents || !error ? NULL : strstr((*error)->message, "repeated key '");
-    if (quoted)
-        quoted[strlen("repeated key")] = '\0';
-    return documents;
-}
 
 /* The value at a dotted path; NULL if it is absent or null. */
 static const Node *node_at(const Node *node, const char *path) {
@@ -37,17 +28,12 @@ static void objects_find(const Node *list, const char *kind, GPtrArray *found) {
     }
 }
 
-/* Each cloud has its own key. Azure's Standard_ND96isr_H100_v5 is the catalogue's nd96isr-h100-v5. */
+/* Each cloud has its own key. */
 static Node *cloud_type(const Node *provider) {
     static const char *const keys[] = {"machineType", "instanceType", "vmSize", "profile"};
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        const Node *node = node_at(provider, keys[i]);
-        if (!node || !node->text)
-            continue;
-        g_autofree char *name = g_strdelimit(g_ascii_strdown(node->text, -1), "_", '-');
-        return node_new_scalar(name + (g_str_has_prefix(name, "standard-") ? strlen("standard-") : 0),
-                               node->where);
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (node_text(provider, keys[i]))
+            return node_copy(node_get(provider, keys[i]));
     return NULL;
 }
 

@@ -1,3 +1,4 @@
+/* Terraform variables. Of HCL it knows only enough to find the simple ones at the top level. */
 #include "topologies/pool_files.h"
 
 #include "core/base/limits.h"

@@ -55,11 +55,14 @@ static unsigned long rng_get(void *state) {
 static double rng_get_double(void *state) {
     uint64_t *key = state;
     *key = random_mix(*key);
-    return ((double)(*key >> 12) + 0.5) * 0x1p-52;
+    return random_bits_to_unit(*key);
 }
 
-static const gsl_rng_type keyed_rng = {"keyed", UINT32_MAX,    0, sizeof(uint64_t), NULL,
-                                       rng_get, rng_get_double};
+static const gsl_rng_type keyed_rng = {.name = "keyed",
+                                       .max = UINT32_MAX,
+                                       .size = sizeof(uint64_t),
+                                       .get = rng_get,
+                                       .get_double = rng_get_double};
 
 static bool read_positive(const Reading *reading, const Node *node, const char *what, bool or_zero,
                           double *number) {

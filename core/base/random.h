@@ -32,6 +32,10 @@ static inline uint64_t random_bits(uint64_t seed, DrawPurpose purpose, uint64_t 
 }
 
 /* Uniform between 0 and 1, and never either. */
+static inline double random_bits_to_unit(uint64_t bits) {
+    return ((double)(bits >> 12) + 0.5) * 0x1p-52;
+}
+
 static inline double random_unit(uint64_t seed, DrawPurpose purpose, uint64_t subject, uint64_t occurrence) {
-    return ((double)(random_bits(seed, purpose, subject, occurrence) >> 12) + 0.5) * 0x1p-52;
+    return random_bits_to_unit(random_bits(seed, purpose, subject, occurrence));
 }

@@ -1,0 +1,43 @@
+#include "tests/workloads/loading.h"
+
+Test(swf, rows_are_jobs_or_are_counted) {
+    const char *csv = "id,user,project,queue,submit,duration,limit,cpus,start,max_procs\n"
+                      "1,3,4,2,0,100,60,8,5,64\n"
+                      "4,,,,30,7.5,,2,,\n";
+    g_autofree char *wanted =
+        g_strconcat(csv, "1 part of a job that has a row of its own\n1 no run time\n1 no processors\n", NULL);
+    assert_loads_as(trace("; MaxNodes: 16\n; MaxProcs: 64\n"
+                          " 1  0  5 100  4 9.25 -1  8 60 -1 1  3  4 -1  2 -1 -1 -1\n"
+                          " 1  0  5  40  4   -1 -1  8 60 -1 2  3  4 -1  2 -1 -1 -1\n"
+                          " 2 10  0   0  4   -1 -1  4 60 -1 5  3  4 -1  2 -1 -1 -1\n\n"
+                          " 3 20  0  10 -1   -1 -1 -1 60 -1 1  3  4 -1  2 -1 -1 -1\n"
+                          " 4 30 -1 7.5  2   -1 -1 -1 -1 -1 1 -1 -1 -1 -1 -1 -1 -1"),
+                    wanted);
+    assert_loads_as(trace(csv), csv);
+}
+
+Test(swf, tabs_and_huge_numbers_take_the_careful_path) {
+    assert_loads_as(
+        trace("; MaxProcs: 4\n7\t1.5\t-1\t2\t3\t-1\t-1\t-1\t-1\t-1\t1\t-1\t-1\t-1\t-1\t-1\t-1\t-1 ; note\n"),
+        "id,submit,duration,cpus,max_procs\n7,1.5,2,3,4\n");
+    assert_load_fails(trace("1 18446744073709551617 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"),
+                      "t:1: field 2");
+    assert_load_fails(trace("1 0 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1 2\n"), "more than the 18 fields");
+}
+
+Test(swf, the_machine_may_be_given_in_nodes) {
+    g_autoptr(Workload) workload =
+        load(trace("; MaxNodes: 16\n1 0 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"));
+    cr_assert_eq(workload->max_procs, 16);
+}
+
+Test(swf, bad_rows_are_refused) {
+    assert_load_fails(trace("; MaxProcs: 4\n1 0 0 1 1 -1\n"), "t:2: the row has 6 of the 18 fields");
+    assert_load_fails(trace("; MaxProcs: 4\n1 0 0 nan 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"),
+                      "t:2: field 4 is 'nan'");
+    assert_load_fails(trace("1 -7 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"),
+                      "t:1: the submit time is negative");
+    assert_load_fails(trace("1 0 0 1e14 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n"), "past the limit");
+    assert_load_fails(trace_with("submit,duration\n0,1\n", "format: swf"),
+                      "t:1: field 1 is 'submit,duration'");
+}
