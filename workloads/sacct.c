@@ -40,7 +40,7 @@ typedef enum {
     REQ_MEM,
     TIMELIMIT_RAW,
     TIMELIMIT,
-    NODE_LIST_COLUMN,
+    HOST_LIST,
     EXTRAS,
 } Extra;
 
@@ -50,7 +50,8 @@ static const char *const extra_names[EXTRAS] = {
 
 typedef struct {
     Layout layout;
-    int extras[EXTRAS];
+    int extras[EXTRAS]; /* each one's column, or -1 */
+    GString *job_id;    /* of the last row that had a user or a partition */
 } SacctReader;
 
 static bool sacct_recognise(const Csv *csv) {
@@ -90,11 +91,18 @@ static bool refuse_extra(Extra extra, GError **error) {
     return fail(error, STATUS_BAD_INPUT, "its %s cannot be read", extra_names[extra]);
 }
 
+/* A spreadsheet may have put marks between thousands, or a decimal comma. */
+static bool normalize(const SacctReader *reader, char *text, GError **error) {
+    return notation_normalize(csv_notation(reader->layout.csv), text, error);
+}
+
 /* The first count above 0 in a group of columns, unless `count` has one already. */
 static bool first_count(const SacctReader *reader, const Slice *cells, Extra from, Extra to, int64_t *count,
                         GError **error) {
     for (Extra extra = from; extra <= to && *count <= 0; extra++) {
-        const char *text = extra_text(reader, cells, extra);
+        char *text = extra_text(reader, cells, extra);
+        if (text && !normalize(reader, text, error))
+            return false;
         if (text && !slurm_count_parse(text, count))
             return refuse_extra(extra, error);
     }
@@ -126,6 +134,15 @@ static bool offer_amount(Record *record, Field field, int64_t amount, GError **e
            fail(error, STATUS_BAD_INPUT, "its %s are past the limit", job_fields[field].name);
 }
 
+/* `lists` are those of the first four extras. Only ReqGRES is for each node. */
+static int64_t gpu_count(const Tres *lists, int64_t nodes) {
+    static const Extra totals[] = {ALLOC_TRES, ALLOC_GRES, REQ_TRES};
+    for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
+        if (lists[totals[i]].gpus > 0)
+            return lists[totals[i]].gpus;
+    return MIN(lists[REQ_GRES].gpus, MAX_SLOTS) * CLAMP(nodes, 1, MAX_HOSTS);
+}
+
 /* What the job was given is what it kept from others, so that counts before what it asked for. */
 static bool read_request(const SacctReader *reader, const Slice *cells, Record *record, GError **error) {
     Tres lists[REQ_GRES + 1];
@@ -143,17 +160,13 @@ static bool read_request(const SacctReader *reader, const Slice *cells, Record *
     job->nodes = job->nodes > 0 ? job->nodes : asked->nodes;
     job->mem_mib = job->mem_mib > 0 ? job->mem_mib : asked->mem_mib;
     char *req_mem = extra_text(reader, cells, REQ_MEM);
-    if (job->mem_mib <= 0 && req_mem && !read_req_mem(req_mem, job, error))
+    if (job->mem_mib <= 0 && req_mem &&
+        !(normalize(reader, req_mem, error) && read_req_mem(req_mem, job, error)))
         return false;
-    const int64_t gpus = job->gpus > 0                ? job->gpus
-                         : lists[ALLOC_GRES].gpus > 0 ? lists[ALLOC_GRES].gpus
-                         : asked->gpus > 0
-                             ? asked->gpus
-                             : MIN(lists[REQ_GRES].gpus, MAX_SLOTS) * CLAMP(job->nodes, 1, MAX_HOSTS);
     for (Extra extra = 0; extra <= REQ_GRES; extra++)
         offer_models(reader, record, extra == REQ_TRES || extra == REQ_GRES ? FIELD_GPU_MODEL : FIELD_RAN_ON,
                      lists[extra].models);
-    return offer_amount(record, FIELD_GPUS, gpus * MILLI, error) &&
+    return offer_amount(record, FIELD_GPUS, gpu_count(lists, job->nodes) * MILLI, error) &&
            offer_amount(record, FIELD_CPUS, job->cpus * MILLI, error) &&
            offer_amount(record, FIELD_HOSTS, job->nodes, error) &&
            offer_amount(record, FIELD_MEM, job->mem_mib, error);
@@ -166,26 +179,48 @@ static Slice with_hours(Slice cell, Text *room) {
     return (Slice){room->text, (size_t)g_snprintf(room->text, sizeof room->text, "0:%s", cell.text)};
 }
 
+static bool read_limit_minutes(const SacctReader *reader, char *text, Time *limit, GError **error) {
+    int64_t minutes;
+    if (!normalize(reader, text, error))
+        return false;
+    if (!parse_integer(text, &minutes) || minutes < 0)
+        return refuse_extra(TIMELIMIT_RAW, error);
+    *limit = minutes <= TIME_MAX / MINUTE ? minutes * MINUTE : 0;
+    return true;
+}
+
+/* sacct prints no bare number here, and one may be Slurm's minutes, seconds or a spreadsheet's days. */
+static bool read_limit_clock(Slice cell, Time *limit, GError **error) {
+    Text room;
+    double number;
+    if (!strchr(cell.text, ':') && parse_number(cell.text, &number) && number != 0)
+        return fail(
+            error, STATUS_BAD_INPUT,
+            "its Timelimit has no unit; name the column TimelimitRaw for minutes, or give it as limit "
+            "in workload.columns for seconds");
+    return parse_duration(with_hours(cell, &room).text, limit) || refuse_extra(TIMELIMIT, error);
+}
+
 /* A word, such as UNLIMITED or Partition_Limit, is no limit of the job's own. */
 static bool read_limit(const SacctReader *reader, const Slice *cells, Record *record, GError **error) {
     const Extra extra = reader->extras[TIMELIMIT_RAW] >= 0 ? TIMELIMIT_RAW : TIMELIMIT;
-    const char *text = extra_text(reader, cells, extra);
-    int64_t limit;
-    Text room;
-    if (!text || g_ascii_isalpha(*text))
+    char *text = extra_text(reader, cells, extra);
+    if (!text || g_ascii_isalpha(*text) || record_has(record, FIELD_LIMIT) ||
+        reader->layout.intake->ignored & FIELD_BIT(FIELD_LIMIT))
         return true;
-    if (extra == TIMELIMIT ? !parse_duration(with_hours(cells[reader->extras[extra]], &room).text, &limit)
-                           : !parse_integer(text, &limit) || limit < 0)
-        return refuse_extra(extra, error);
-    if (limit > 0 && (extra == TIMELIMIT || limit <= TIME_MAX / MINUTE))
-        record_offer(record, FIELD_LIMIT, extra == TIMELIMIT ? limit : limit * MINUTE);
+    Time limit = 0;
+    if (extra == TIMELIMIT ? !read_limit_clock(cells[reader->extras[extra]], &limit, error)
+                           : !read_limit_minutes(reader, text, &limit, error))
+        return false;
+    if (limit > 0)
+        record_set(record, FIELD_LIMIT, limit);
     return true;
 }
 
 /* A job that was cancelled while it waited can have a start date all the same. */
 static bool was_given_nothing(const SacctReader *reader, const Slice *cells, const Record *record) {
-    const char *nodes = extra_text(reader, cells, NODE_LIST_COLUMN),
-               *cpus = extra_text(reader, cells, ALLOC_CPUS);
+    const char *nodes = extra_text(reader, cells, HOST_LIST);
+    const char *cpus = extra_text(reader, cells, ALLOC_CPUS);
     if (nodes)
         return g_ascii_strcasecmp(nodes, "None assigned") == 0;
     const bool ran = record_has(record, FIELD_DURATION)
@@ -213,14 +248,29 @@ static bool read_record(const SacctReader *reader, Slice *cells, Record *record,
     return read_limit(reader, cells, record, error) && read_request(reader, cells, record, error);
 }
 
+static bool has_text(const Layout *layout, const Slice *cells, Field field) {
+    return layout_has(layout, field) && cells[layout->places[field]].length > 0;
+}
+
+/* A step repeats its job's resources. A spreadsheet saves step 17.0 as 17, and then only its lack of a user
+ * and a partition tells it from another run of job 17. */
+static bool is_step(const SacctReader *reader, const Slice *cells) {
+    const Layout *layout = &reader->layout;
+    const Slice id = cells[layout->places[FIELD_ID]];
+    if (strchr(id.text, '.'))
+        return true;
+    if (!has_text(layout, cells, FIELD_USER) && !has_text(layout, cells, FIELD_QUEUE))
+        return id.length > 0 && g_str_equal(id.text, reader->job_id->str);
+    g_string_append_len(g_string_truncate(reader->job_id, 0), id.text, (gssize)id.length);
+    return false;
+}
+
 static bool add_row(const SacctReader *reader, Slice *cells, Where where, GError **error) {
     const Layout *layout = &reader->layout;
-    if (strchr(cells[layout->places[FIELD_ID]].text, '.'))
-        return true; /* a step, which repeats its job's resources */
     g_autoptr(GError) damage = NULL;
     Record record;
     if (!read_record(reader, cells, &record, &damage)) {
-        /* Dates that can be read two ways are the whole file's fault, not this row's. */
+        /* Cells that can be read two ways are the whole file's fault, not this row's. */
         if (notation_wants_clues(csv_notation(layout->csv)))
             return fail_at(error, where, "%s", damage->message);
         intake_skip_damaged(layout->intake, where, damage->message);
@@ -237,13 +287,13 @@ static bool add_row(const SacctReader *reader, Slice *cells, Where where, GError
 }
 
 static bool sacct_read(Intake *intake, Csv *csv, GError **error) {
-    SacctReader reader;
-    if (!layout_find(&reader.layout, intake, csv, columns, error) ||
-        (!layout_has(&reader.layout, FIELD_ID) &&
-         !fail_at(error, csv_where(csv), "the header has no 'JobID' column"))) {
-        g_autoptr(GError) cause = g_steal_pointer(error);
+    g_autoptr(GString) job_id = g_string_new(NULL);
+    SacctReader reader = {.job_id = job_id};
+    g_autoptr(GError) cause = NULL;
+    if (layout_find(&reader.layout, intake, csv, columns, &cause) && !layout_has(&reader.layout, FIELD_ID))
+        fail_at(&cause, csv_where(csv), "the header has no 'JobID' column");
+    if (cause)
         return fail(error, STATUS_BAD_INPUT, "%s; or export it with: %s", cause->message, EXPORT_COMMAND);
-    }
     bool has_gpus = layout_has(&reader.layout, FIELD_GPUS);
     for (Extra extra = 0; extra < EXTRAS; extra++) {
         reader.extras[extra] = csv_column(csv, extra_names[extra]);
@@ -257,7 +307,7 @@ static bool sacct_read(Intake *intake, Csv *csv, GError **error) {
     g_autoptr(SacctRows) rows = sacct_rows_new(intake, csv);
     Where where;
     for (Slice *cells; (cells = sacct_rows_next(rows, &where, error));)
-        if (!add_row(&reader, cells, where, error))
+        if (!is_step(&reader, cells) && !add_row(&reader, cells, where, error))
             return false;
     return !*error;
 }

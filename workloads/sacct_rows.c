@@ -1,5 +1,7 @@
 #include "workloads/sacct_rows.h"
 
+#include "workloads/tres.h"
+
 #include <string.h>
 
 /* What a column can hold. */
@@ -83,7 +85,8 @@ static bool cell_fits(Holds holds, const char *text) {
     }
 }
 
-/* Gives the surplus cells to the first column of free text with which all the others make sense. */
+/* Gives the surplus cells to the first column of free text with which all the others make sense. A list of
+ * resources whose commas were taken for separators is no such text: the job would lose its GPUs to it. */
 static bool mend_surplus(SacctRows *rows, const Slice *cells, uint32_t count) {
     const uint32_t surplus = count - rows->width;
     for (uint32_t taker = 0; taker < rows->width; taker++) {
@@ -92,6 +95,8 @@ static bool mend_surplus(SacctRows *rows, const Slice *cells, uint32_t count) {
             rows->mended[place] = cells[place + (place > taker ? surplus : 0)];
             fits = cell_fits(rows->holds[place], rows->mended[place].text);
         }
+        for (uint32_t i = 1; fits && i <= surplus; i++)
+            fits = !tres_starts(cells[taker + i].text);
         if (!fits)
             continue;
         g_autoptr(GString) text = g_string_new(cells[taker].text);

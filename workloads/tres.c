@@ -2,6 +2,7 @@
 
 #include "core/base/parse.h"
 
+#include <glib.h>
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +13,8 @@ bool slurm_count_parse(const char *text, int64_t *count) {
     const double number = g_ascii_strtod(text, &rest);
     const bool thousands = *rest == 'K';
     rest += thousands;
-    if (!g_ascii_isdigit(*text) || (*rest && *rest != '-') || number > MAX_SLOTS / 1024.0)
+    if (!g_ascii_isdigit(*text) || (*rest && *rest != '-') || number > MAX_SLOTS / 1024.0 ||
+        (!thousands && number != floor(number)))
         return false;
     *count = llround(number * (thousands ? 1024 : 1));
     return true;
@@ -35,13 +37,31 @@ static void tres_clear(Tres *tres) {
     *tres->models = '\0';
 }
 
+/* Whether an item that is passed over hides no GPUs: it is spelled as Slurm would, is one item, and has not
+ * been cut short with a plus sign. */
+static bool is_other_resource(const char *name, const char *amount) {
+    return g_ascii_islower(*name) && !strpbrk(amount, "=+");
+}
+
+bool tres_starts(const char *text) {
+    static const char *const starts[] = {"billing=", "cpu=", "gres/", "mem=", "node="};
+    for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+        if (g_str_has_prefix(text, starts[i]))
+            return true;
+    return false;
+}
+
 /* Typed GPUs are counted again in the untyped total, where a site tracks that. */
 bool tres_parse(char *text, Tres *tres) {
     static const char typed_prefix[] = "gres/gpu:";
     int64_t typed = -1;
     bool good = true;
     tres_clear(tres);
-    for (char *name; good && (name = strsep(&text, ",")) && *name;) {
+    for (char *name; good && (name = strsep(&text, ","));) {
+        while (*name == ' ')
+            name++;
+        if (!*name)
+            continue;
         char *amount = strchr(name, '=');
         if (!amount)
             return false;
@@ -56,6 +76,8 @@ bool tres_parse(char *text, Tres *tres) {
             good = slurm_count_parse(amount, &tres->gpus);
         else if (strncmp(name, typed_prefix, strlen(typed_prefix)) == 0)
             good = add_typed_gpus(tres, name + strlen(typed_prefix), amount, &typed);
+        else
+            good = is_other_resource(name, amount);
     }
     tres->gpus = MAX(tres->gpus, typed);
     return good;
@@ -67,6 +89,7 @@ bool gres_parse(char *text, Tres *tres) {
     tres_clear(tres);
     for (char *item; text && *text && (item = strsep(&text, ","));) {
         item[strcspn(item, "(")] = '\0';
+        item += strspn(item, " ");
         const char *name = strsep(&item, ":=");
         while (item && (g_str_equal(name, "PER_NODE") || g_str_equal(name, "gres")))
             name = strsep(&item, ":=");

@@ -3,7 +3,8 @@
 #pragma once
 
 #include "core/base/units.h"
-#include "core/text/source.h"
+
+#include <stdbool.h>
 
 /* What a list does not give is -1. */
 typedef struct {
@@ -12,9 +13,12 @@ typedef struct {
     char models[128]; /* the GPUs' types, with | between them */
 } Tres;
 
-/* These change the text, and are false if an amount that matters is not one. */
+/* These change the text, and are false if it is damaged. */
 bool tres_parse(char *text, Tres *tres);
 bool gres_parse(char *text, Tres *tres);
+
+/* Whether the text starts with one of the usual items of a TRES list. */
+bool tres_starts(const char *text);
 
 /* A count as sacct prints it: "2", "0.00K", or the least of "2-4". */
 bool slurm_count_parse(const char *text, int64_t *count);

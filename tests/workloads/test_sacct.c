@@ -66,3 +66,51 @@ Test(sacct, a_wrong_export_is_told_how_to_be_right) {
                       "t:2: submit: the date '03/04/2026' is ambiguous");
     assert_load_warns(trace("JobID|Submit|Start|End\n1|1773651600|1773651600|1773651609\n"), "no AllocTRES");
 }
+
+#define RAN T0 "|" T0 "|" T1
+
+Test(sacct, a_list_of_resources_never_loses_its_gpus_unseen) {
+    assert_loads_as(trace("JobID|Submit|Start|End|AllocTRES\n"
+                          "1|" RAN "|cpu=4, gres/gpu=2\n"
+                          "2|" RAN "|cpu=4,,gres/gpu=2\n"
+                          "3|" RAN "|billing=4;gres/gpu=2\n"
+                          "4|" RAN "|billing=8+\n"
+                          "5|" RAN "|GRES/GPU=2\n"),
+                    "id,submit,duration,gpus,cpus,start\n"
+                    "1," T0 ",600,2,4," T0 "\n"
+                    "2," T0 ",600,2,4," T0 "\n"
+                    "3 damaged record\n");
+    assert_load_fails(trace("JobID,Submit,Start,End,JobName,AllocTRES\n"
+                            "1," T0 "," T0 "," T1 ",a,cpu=4,gres/gpu=2,node=1\n"),
+                      "t:2: skipped a damaged record: it has 8 cells");
+}
+
+Test(sacct, numbers_may_be_as_a_spreadsheet_saves_them) {
+    const char *wanted = "id,submit,duration,limit,cpus,mem,start\n1," T0 ",600,120000,1024,2560," T0 "\n";
+    assert_loads_as(trace("JobID;Submit;Start;End;AllocCPUS;TimelimitRaw;ReqMem;Cost\n"
+                          "1;" T0 ";" T0 ";" T1 ";1.024;2.000;2,5G;0,5\n"),
+                    wanted);
+    assert_load_fails(trace("JobID;Submit;Start;End;AllocCPUS\n1;" T0 ";" T0 ";" T1 ";1.024\n"),
+                      "t:2: '1.024' is ambiguous");
+    assert_load_fails(trace("JobID|Submit|Start|End|AllocCPUS\n1|" RAN "|1.024\n"),
+                      "AllocCPUS cannot be read");
+}
+
+Test(sacct, step_0_is_still_a_step_after_a_spreadsheet_has_dropped_its_point) {
+    assert_loads_as(trace("JobID|User|Submit|Start|End|AllocTRES\n"
+                          "17|ana|" RAN "|gres/gpu=2\n"
+                          "17.batch||" RAN "|gres/gpu=2\n"
+                          "17||" T0 "|" T1 "|" T1 "|gres/gpu=2\n"
+                          "18||" RAN "|gres/gpu=1\n"),
+                    "id,user,submit,duration,gpus,start\n"
+                    "17,ana," T0 ",600,2," T0 "\n"
+                    "18,," T0 ",600,1," T0 "\n");
+}
+
+Test(sacct, the_unit_of_a_bare_time_limit_is_not_guessed) {
+    const char *log = "JobID|Submit|Start|End|Timelimit\n1|" RAN "|60\n";
+    assert_load_fails(trace(log), "t:2: skipped a damaged record: its Timelimit has no unit");
+    assert_loads_as(trace_with(log, "columns: {limit: Timelimit}"),
+                    "id,submit,duration,limit,start\n1," T0 ",600,60," T0 "\n");
+    assert_loads_as(trace_with(log, "ignore: [limit]"), "id,submit,duration,start\n1," T0 ",600," T0 "\n");
+}
