@@ -34,6 +34,7 @@ struct Distribution {
     uint32_t point_count;
     double least, most;
     double step; /* a draw is rounded to a multiple of this */
+    bool shares; /* of a GPU: a draw above one GPU is rounded to whole ones all the same */
     bool relative;
 };
 
@@ -41,6 +42,7 @@ struct Reading {
     Arena *arena;
     Field field;
     const char *label;
+    bool factors; /* the values are multiples of the job's duration */
     Names *names;
     GError **error;
 };
@@ -74,6 +76,10 @@ static bool read_positive(const Reading *reading, const Node *node, const char *
 
 /* A value as a job could have it, or NAN if the node is empty. */
 static bool read_listed(const Reading *reading, const Node *node, double *value) {
+    if (reading->factors && node->text && *node->text && !parse_number(node->text, value))
+        return fail_at(reading->error, node->where,
+                       "%s: with times, each value is a factor, min and max too, and '%.60s' is none",
+                       reading->label, node->text);
     Record record;
     record_clear(&record);
     if (!record_parse_node(&record, reading->field, node, reading->names, reading->error))
@@ -213,9 +219,12 @@ static bool read_quantiles(const Reading *reading, const Node *node, Distributio
                  (i == 0 || (points[i].cumulative > points[i - 1].cumulative &&
                              points[i].value >= points[i - 1].value));
     }
-    return (rising && points[0].cumulative == 0 && points[node->count - 1].cumulative == 1) ||
-           fail_at(reading->error, node->where,
-                   "%s: quantiles must rise from 0 to 1, as in {0: 1m, 0.5: 1h, 1: 2d}", reading->label);
+    if (!rising || points[0].cumulative != 0 || points[node->count - 1].cumulative != 1)
+        return fail_at(reading->error, node->where,
+                       "%s: quantiles must rise from 0 to 1, as in {0: 1m, 0.5: 1h, 1: 2d}", reading->label);
+    distribution->least = points[0].value;
+    distribution->most = points[node->count - 1].value;
+    return true;
 }
 
 static const Point *point_at(const Distribution *distribution, double chance) {
@@ -339,9 +348,12 @@ static bool read_modifiers(const Reading *reading, const Node *map, Distribution
 static void settle_range(Field field, Distribution *distribution) {
     const bool counted = field == FIELD_GPUS || field == FIELD_CPUS || field == FIELD_HOSTS;
     const double one = field == FIELD_HOSTS ? 1 : MILLI;
-    const bool whole =
-        counted && distribution->most >= one && !(field == FIELD_CPUS && fmod(distribution->least, one) > 0);
-    distribution->step = whole ? one : 1;
+    const bool fractional = (field == FIELD_CPUS && fmod(distribution->least, one) > 0) ||
+                            (field == FIELD_GPUS && distribution->least > 0 && distribution->least < one);
+    distribution->step = counted && distribution->most >= one && !fractional ? one : 1;
+    distribution->shares = field == FIELD_GPUS && fractional;
+    if (distribution->shares && distribution->most > one)
+        distribution->most = floor(distribution->most / one) * one;
     if (isnan(distribution->least))
         distribution->least = counted ? distribution->step : (double)job_fields[field].least;
     distribution->most = floor(distribution->most / distribution->step) * distribution->step;
@@ -350,7 +362,7 @@ static void settle_range(Field field, Distribution *distribution) {
 
 const Distribution *distribution_read(Arena *arena, const Node *node, Field field, const char *label,
                                       Names *names, GError **error) {
-    const Reading reading = {arena, field, label, names, error};
+    const Reading reading = {arena, field, label, node_get(node, "times") != NULL, names, error};
     Distribution *distribution = arena_array(arena, Distribution, 1);
     *distribution = (Distribution){.family = families, .least = NAN, .most = (double)job_fields[field].most};
     const Node *body = node->kind == NODE_SCALAR ? node : find_family(&reading, node, distribution);
@@ -389,7 +401,7 @@ bool distribution_draw(const Distribution *distribution, uint64_t key, int64_t *
     const double exact = distribution_draw_exact(distribution, key);
     if (isnan(exact))
         return false;
-    *value = (int64_t)(distribution->family->listed ? exact
-                                                    : rint(exact / distribution->step) * distribution->step);
+    const double step = distribution->shares && exact > MILLI ? MILLI : distribution->step;
+    *value = (int64_t)(distribution->family->listed ? exact : rint(exact / step) * step);
     return true;
 }

@@ -117,6 +117,16 @@ static bool read_spec(Generator *generator, Arena *arena, const Node *spec, GErr
     return read_arrivals(generator, arena, spec, error);
 }
 
+/* The duration that the job will have, once the scenario's `ignore` and `defaults` have been applied. */
+static Time final_duration(const Intake *intake, const Record *record) {
+    const bool own = record->given & ~intake->ignored & FIELD_BIT(FIELD_DURATION);
+    return record_get(own ? record : &intake->defaults, FIELD_DURATION);
+}
+
+static Time multiple_of(Time duration, int64_t thousandths) {
+    return (Time)MIN(ceil((double)duration * (double)thousandths / MILLI), (double)TIME_MAX);
+}
+
 static bool draw_jobs(const Generator *generator, GError **error) {
     for (int64_t job = 0; job < generator->jobs; job++) {
         Record record;
@@ -129,8 +139,7 @@ static bool draw_jobs(const Generator *generator, GError **error) {
                                    random_bits(generator->seed, DRAW_GENERATOR, job, field), &value))
                 continue;
             if (distribution_is_relative(generator->fields[field]))
-                value = (Time)MIN(ceil((double)record_get(&record, FIELD_DURATION) * (double)value / MILLI),
-                                  (double)TIME_MAX);
+                value = multiple_of(final_duration(generator->intake, &record), value);
             record_set(&record, field, value);
         }
         if (!intake_add(generator->intake, &record, generator->where, error))

@@ -54,6 +54,36 @@ Test(generator, counts_are_whole_and_a_range_has_both_ends) {
         cr_assert_float_eq(counts[gpus], 3000, 200);
 }
 
+static int count_with_gpus(const Workload *workload, int64_t least_milli, int64_t most_milli) {
+    int count = 0;
+    VEC_EACH (job, &workload->jobs) {
+        const int64_t milli = workload->requests.items[job->request].gpu_milli;
+        count += milli >= least_milli && milli <= most_milli;
+    }
+    return count;
+}
+
+/* Of the range from 0.5 to 2, a third each is below 1, nearest to 1 and nearest to 2. */
+Test(generator, a_range_that_starts_below_one_gpu_gives_shares) {
+    g_autoptr(Workload) mixed = generate("jobs: 3000, submit: 0, duration: 1, gpus: {uniform: [0.5, 2]}");
+    const int shares = count_with_gpus(mixed, 500, 999), ones = count_with_gpus(mixed, 1000, 1000);
+    cr_assert_float_eq(shares, 1000, 110);
+    cr_assert_float_eq(ones, 1000, 110);
+    cr_assert_eq(count_with_gpus(mixed, 2000, 2000), 3000 - shares - ones);
+    g_autoptr(Workload) small =
+        generate("jobs: 100, submit: 0, duration: 1, gpus: {quantiles: {0: 0.1, 1: 0.9}}");
+    cr_assert_eq(count_with_gpus(small, 100, 900), 100);
+    g_autoptr(Workload) none =
+        generate("jobs: 1000, submit: 0, duration: 1, gpus: {quantiles: {0: 0, 0.5: 0, 0.501: 8, 1: 8}}");
+    cr_assert_float_eq(count_with_gpus(none, 0, 0), 500, 70);
+}
+
+Test(generator, a_limit_may_be_a_multiple_of_a_default_duration) {
+    assert_loads_as("{generate: {jobs: 1, submit: 0, limit: {constant: 2, times: duration}},"
+                    " defaults: {duration: 60}}",
+                    "id,submit,duration,limit\n1,0,60,120\n");
+}
+
 Test(generator, a_field_s_draws_do_not_depend_on_another_s) {
     g_autoptr(Workload) a =
         generate("jobs: 50, interarrival: {exponential: 9}, duration: {exponential: 99}, gpus: 1");
@@ -109,6 +139,7 @@ Test(generator, bad_specs) {
         {"duration: {quantiles: {0: 5, 1: 1}}", "must rise"},
         {"duration: 1, user: {exponential: 1}", "user is text"},
         {"duration: 1, gpus: {choice: [1.5]}", "gpus is '1.5'"},
+        {"duration: 1, limit: {uniform: [1, 3], times: duration, max: 2d}", "each value is a factor"},
         {"duraton: 1", "did you mean 'duration'"},
         {"gpus: 1", "the job has no duration"},
         {"duration: 1, load: 0.9", "load and capacity go together"},
