@@ -19,6 +19,10 @@ void draft_note_gap(Draft *draft, Fact fact, const char *format, ...) {
     va_end(arguments);
 }
 
+void draft_spread_cores(Draft *draft) {
+    draft->type.cores_per_socket = (draft->host_cores + draft->type.sockets - 1) / draft->type.sockets;
+}
+
 void draft_spread_gpus(Draft *draft) {
     HostType *type = &draft->type;
     for (int32_t i = 0; i < type->gpu_count; i++)

@@ -24,6 +24,7 @@ enum {
 typedef struct {
     HostType type;
     Listing listing;
+    int32_t host_cores;               /* in all, if they are known but the sockets are a guess; else 0 */
     Where where;                      /* of the description that left the gaps */
     char gaps[FACT_COUNT][GAP_BYTES]; /* what it did not say, and what stands in; empty if it did */
 } Draft;
@@ -32,6 +33,9 @@ typedef struct {
 void draft_start(Draft *draft, Where where);
 
 void draft_note_gap(Draft *draft, Fact fact, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Divides `host_cores` over the sockets, rounding up. */
+void draft_spread_cores(Draft *draft);
 
 /* Divides the GPUs evenly over the sockets. */
 void draft_spread_gpus(Draft *draft);

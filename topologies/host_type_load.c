@@ -37,6 +37,8 @@ static bool set_sockets(const Node *node, Draft *draft, GError **error) {
         return false;
     if (draft->type.sockets != before)
         draft_spread_gpus(draft);
+    if (draft->host_cores > 0)
+        draft_spread_cores(draft);
     return true;
 }
 
@@ -267,7 +269,8 @@ bool host_type_load(const Node *node, HostType *type, Listing *listing, Warnings
 }
 
 bool host_type_is_path(const char *text) {
-    /* An extension starts with a letter; AWS's sizes, as in p5.48xlarge, with a digit. */
+    /* AWS's sizes, as in p5.48xlarge and g5.xlarge, are no extensions. */
     const char *dot = strrchr(text, '.');
-    return strchr(text, '/') || strcmp(text, "-") == 0 || (dot && g_ascii_isalpha(dot[1]));
+    const bool extension = dot && g_ascii_isalpha(dot[1]) && !g_str_has_suffix(dot, "large");
+    return extension || strchr(text, '/') || strcmp(text, "-") == 0;
 }

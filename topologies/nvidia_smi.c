@@ -243,8 +243,9 @@ static void processors_infer(const Matrix *matrix, Draft *draft) {
     if (node_count > 2)
         draft_note_gap(draft, FACT_SOCKETS, "has %d NUMA nodes, which are taken as 2 sockets",
                        (int)node_count);
+    draft->host_cores = (int32_t)cores;
     if (usable)
-        type->cores_per_socket = (int32_t)((cores + type->sockets - 1) / type->sockets);
+        draft_spread_cores(draft);
     else
         draft_note_gap(draft, FACT_CORES, "gives no usable CPU affinity, so each socket has %d cores",
                        type->cores_per_socket);

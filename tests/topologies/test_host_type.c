@@ -67,6 +67,7 @@ Test(mapping, refuses_with_the_place_and_cause) {
     assert_fails("dgx-h10", "unknown host type 'dgx-h10'; did you mean 'dgx-h100'?");
     assert_fails("gpus: 2\nsocket: 2",
                  "s.yaml:2: unknown key 'socket' in a host type; did you mean 'sockets'?");
+    assert_fails("g5.xlarge", "unknown host type 'g5.xlarge'");
     assert_fails("{gpus: 33}", "from 0 to 32");
     assert_fails("{mem: lots}", "mem takes a size");
     assert_fails("{gpus: 2, links: [[0, 1], [1]]}", "ragged");

@@ -30,6 +30,15 @@ Test(nvidia_smi, finds_sockets_with_no_gpu_or_no_affinity) {
     assert_contains(old.warnings, "`cores_per_socket`");
 }
 
+Test(nvidia_smi, correcting_the_sockets_keeps_the_cores) {
+    const char *path = scratch_file("a.txt", "GPU0 X SYS 0-15,64-79\nGPU1 SYS X 48-63,112-127\n");
+    const Loaded guessed = load(path);
+    cr_assert(guessed.type.sockets == 2 && guessed.type.cores_per_socket == 32);
+    assert_contains(guessed.warnings, "has 4 NUMA nodes");
+    g_autofree char *yaml = g_strdup_printf("{base: %s, sockets: 1}", path);
+    cr_assert_eq(load(yaml).type.cores_per_socket, 64);
+}
+
 Test(nvidia_smi, refuses_a_damaged_matrix) {
     assert_fails(scratch_file("a.txt", HEADER ROW0 "GPU1\tNV4\t X \n" ROW2), "a.txt:3: the matrix is ragged");
     assert_fails(scratch_file("b.txt", HEADER ROW0 ROW1), "b.txt:3: the matrix is cut off");
