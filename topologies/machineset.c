@@ -1,9 +1,6 @@
 /* OpenShift's MachineSets, as `oc get -o yaml` prints them or as they are written by hand. */
 #include "topologies/pool_files.h"
 
-#include "core/base/limits.h"
-#include "core/base/parse.h"
-
 #define WORKLOAD_LABEL "nvidia.com/gpu.workload.config"
 
 /* The value at a dotted path; NULL if it is absent or null. */
@@ -48,24 +45,18 @@ static Node *sized_type(const Node *provider) {
     return type;
 }
 
-static bool count_read(const Node *object, const char *path, int64_t *count, GError **error) {
-    const Node *node = node_at(object, path);
-    return !node || (node->text && parse_integer(node->text, count) && *count >= 0 && *count <= MAX_HOSTS) ||
-           fail_at(error, node->where, "%s must be a whole number from 0 to %d", path, MAX_HOSTS);
-}
-
 /* An autoscaler keeps minReplicas, and adds the rest on demand. */
 static bool counts_put(const Node *documents, const Node *set, Node *pool, GError **error) {
     int64_t count = 1, most = 0;
-    if (!count_read(set, "spec.replicas", &count, error))
+    if (!pool_file_count(node_at(set, "spec.replicas"), "spec.replicas", 0, &count, error))
         return false;
     g_autoptr(GPtrArray) scalers = g_ptr_array_new();
     objects_find(documents, "MachineAutoscaler", scalers);
     for (guint i = 0; i < scalers->len; i++) {
         const Node *scaler = scalers->pdata[i];
         if (g_strcmp0(text_at(scaler, "spec.scaleTargetRef.name"), text_at(set, "metadata.name")) == 0 &&
-            !(count_read(scaler, "spec.minReplicas", &count, error) &&
-              count_read(scaler, "spec.maxReplicas", &most, error)))
+            !(pool_file_count(node_at(scaler, "spec.minReplicas"), "spec.minReplicas", 0, &count, error) &&
+              pool_file_count(node_at(scaler, "spec.maxReplicas"), "spec.maxReplicas", count, &most, error)))
             return false;
     }
     node_put(pool, "count", node_new_printf(set->where, "%" G_GINT64_FORMAT, count));

@@ -86,7 +86,7 @@ static bool number_parse(Field field, const char *text, int64_t unit, int64_t *v
     if (field == FIELD_GPUS)
         return parse_integer(text, value) && *value >= 0 && *value <= MAX_HOST_GPUS;
     if (field != FIELD_CPU)
-        return parse_size(text, unit, value);
+        return parse_size(text, unit, value) && (*value > 0 || field == FIELD_GPU_MEM);
     return (unit == MILLI ? parse_milli(text, value) : parse_integer(text, value)) && *value > 0 &&
            *value <= MAX_SLOTS * MILLI;
 }
@@ -94,7 +94,7 @@ static bool number_parse(Field field, const char *text, int64_t unit, int64_t *v
 static bool row_read(const Reader *reader, Slice *cells, Row *row) {
     static const char *const wanted[FIELDS] = {
         [FIELD_CPU] = "a number of CPUs above 0",
-        [FIELD_MEM] = "a size",
+        [FIELD_MEM] = "a size above 0, or empty for no limit",
         [FIELD_GPUS] = "a number of GPUs from 0 to 32",
         [FIELD_GPU_MEM] = "a size",
     };
@@ -130,7 +130,9 @@ static bool kind_add(const Reader *reader, const Row *row) {
     number_put(type, "mem", row->values[FIELD_MEM]);
     number_put(type, "gpus", row->values[FIELD_GPUS]);
     if (row->values[FIELD_GPUS] > 0) {
-        node_put(type, "gpu_model", node_new_scalar(row->model, type->where));
+        g_autoptr(GString) model = g_string_new(row->model);
+        g_string_replace(model, "\u00a0", " ", 0); /* as in text from a web page */
+        node_put(type, "gpu_model", node_new_scalar(model->str, type->where));
         number_put(type, "gpu_mem", row->values[FIELD_GPU_MEM]);
     }
     ListedKind *kind = vec_add(&reader->list->kinds);

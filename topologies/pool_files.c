@@ -1,5 +1,7 @@
 #include "topologies/pool_files.h"
 
+#include "core/base/parse.h"
+
 #include <string.h>
 
 Node *pool_file_documents(const char *path, GError **error) {
@@ -8,4 +10,11 @@ Node *pool_file_documents(const char *path, GError **error) {
     if (quoted)
         quoted[strlen("repeated key")] = '\0';
     return documents;
+}
+
+bool pool_file_count(const Node *node, const char *name, int64_t least, int64_t *count, GError **error) {
+    return node_is_null(node) ||
+           (node->text && parse_integer(node->text, count) && *count >= least && *count <= MAX_HOSTS) ||
+           fail_at(error, node->where, "%s must be a whole number from %" G_GINT64_FORMAT " to %d", name,
+                   least, MAX_HOSTS);
 }

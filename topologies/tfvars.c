@@ -1,8 +1,6 @@
 /* Terraform variables. Of HCL it knows only enough to find the simple ones at the top level. */
 #include "topologies/pool_files.h"
 
-#include "core/base/limits.h"
-#include "core/base/parse.h"
 #include "core/text/source.h"
 
 #include <string.h>
@@ -53,12 +51,14 @@ static void line_scan(Nesting *nesting, char *line) {
 }
 
 static bool variable_read(Node *variables, char *line, Where where, GError **error) {
-    char *equals = strchr(line, '=');
-    if (!equals)
-        return !*g_strstrip(line) || fail_at(error, where, "not a Terraform variable, NAME = VALUE");
-    *equals = '\0';
-    const char *name = g_strstrip(line);
-    char *value = g_strstrip(equals + 1);
+    char *value = line;
+    const char *name = g_strstrip(strsep(&value, "="));
+    if (!value && !*name)
+        return true;
+    /* A name in quotes or beside a no-break space would otherwise pass for some other variable. */
+    if (!value || name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-")])
+        return fail_at(error, where, "not a Terraform variable, NAME = VALUE");
+    g_strstrip(value);
     if (!g_strv_contains(needed, name))
         return true;
     if (node_get(variables, name))
@@ -118,15 +118,6 @@ static bool variables_check(const Node *variables, const char *path, GError **er
     return any || fail_at(error, (Where){path, 0}, "sets none of " TYPE ", " MIN_COUNT " and " MAX_COUNT);
 }
 
-static bool count_read(const Node *variables, const char *name, int64_t least, int64_t *count,
-                       GError **error) {
-    const char *text = node_text(variables, name);
-    *count = least;
-    return !text || (parse_integer(text, count) && *count >= least && *count <= MAX_HOSTS) ||
-           fail_at(error, node_get(variables, name)->where,
-                   "%s must be a whole number from %" G_GINT64_FORMAT " to %d", name, least, MAX_HOSTS);
-}
-
 static void variable_copy(const Node *variables, const char *name, Node *map, const char *key) {
     if (node_text(variables, name))
         node_put(map, key, node_copy(node_get(variables, name)));
@@ -134,12 +125,13 @@ static void variable_copy(const Node *variables, const char *name, Node *map, co
 
 /* The type and the least count have the defaults of IBM's variables.tf. */
 Node *tfvars_read(const char *path, GError **error) {
+    g_autofree char *lowered = g_ascii_strdown(path, -1);
     g_autoptr(Node) variables =
-        g_str_has_suffix(path, ".json") ? json_read(path, error) : hcl_read(path, error);
-    int64_t least, most;
+        g_str_has_suffix(lowered, ".json") ? json_read(path, error) : hcl_read(path, error);
+    int64_t least = 0, most = 0;
     if (!variables || !variables_check(variables, path, error) ||
-        !count_read(variables, MIN_COUNT, 0, &least, error) ||
-        !count_read(variables, MAX_COUNT, least, &most, error))
+        !pool_file_count(node_get(variables, MIN_COUNT), MIN_COUNT, 0, &least, error) ||
+        !pool_file_count(node_get(variables, MAX_COUNT), MAX_COUNT, least, &most, error))
         return NULL;
     const char *enabled = node_text(variables, ENABLED);
     if (enabled && !g_str_equal(enabled, "true") && !g_str_equal(enabled, "false")) {

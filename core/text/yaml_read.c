@@ -117,6 +117,9 @@ static bool read_pair(Reader *reader, Node *map, Node *merged, int depth) {
         return false;
     if (!key->text)
         return fail_at(reader->error, key->where, "a key must be a name; quote it if it is one");
+    /* Text from a web page can be indented with these, and YAML takes them as part of the key. */
+    if (plain && (g_str_has_prefix(key->text, "\u00a0") || g_str_has_suffix(key->text, "\u00a0")))
+        return fail_at(reader->error, key->where, "a key has a no-break space beside it; use plain spaces");
     const Node *earlier = node_get(map, key->text);
     if (earlier && reader->numbered)
         return fail_at(reader->error, key->where, "repeated key '%s', first on line %" G_GINT64_FORMAT,

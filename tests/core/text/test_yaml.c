@@ -45,6 +45,7 @@ Test(yaml, faults_have_a_line_and_a_cause) {
     assert_unreadable("a: 1\nb: [1,\n 2\nc: 3\n", "starts on line 2");
     assert_unreadable("a: 1\n# caf\xe9\n", "t.yaml:2: ");
     assert_unreadable("a: 1\n---\nb: 2\n", "t.yaml:3: a second YAML document");
+    assert_unreadable("a:\n\u00a0\u00a0b: 1\n", "t.yaml:2: a key has a no-break space");
     assert_unreadable("a: !spot\n", "quote");
     assert_unreadable("a: &a [*a]\n", "no earlier anchor");
     assert_unreadable("a: \"x\\0y\"\n", "NUL");
