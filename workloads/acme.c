@@ -1,6 +1,6 @@
 /* Shanghai AI Laboratory's Acme traces (Hu et al., NSDI 2024). Their `queue` column is the wait in seconds.
  * In the Kalos log `duration` includes that wait, so a job's run is taken from its start and end. */
-#include "workloads/format.h"
+#include "workloads/published.h"
 
 static const Column columns[] = {{"job_id", FIELD_ID},          {"user", FIELD_USER},
                                  {"gpu_num", FIELD_GPUS},       {"cpu_num", FIELD_CPUS},
@@ -25,9 +25,11 @@ static bool find_end(const Layout *layout, const Slice *cells, Record *record, c
 
 static bool acme_read(Intake *intake, Csv *csv, GError **error) {
     const int other_ends[] = {csv_column(csv, "fail_time"), csv_column(csv, "stop_time")};
-    Layout layout;
-    return layout_find(&layout, intake, csv, columns, error) &&
-           layout_read(&layout, find_end, other_ends, error);
+    const Published table = {.columns = columns,
+                             .misnamed = FIELD_BIT(FIELD_QUEUE) | FIELD_BIT(FIELD_DURATION),
+                             .hook = find_end,
+                             .data = other_ends};
+    return published_read(intake, csv, table, error);
 }
 
 const Format format_acme = {

@@ -1,5 +1,5 @@
 /* The pod lists of Alibaba's 2023 GPU trace (Weng et al., ATC 2023). */
-#include "workloads/format.h"
+#include "workloads/published.h"
 
 static const Column columns[] = {{"name", FIELD_ID},
                                  {"num_gpu", FIELD_GPUS},
@@ -63,9 +63,8 @@ static bool alibaba_read(Intake *intake, Csv *csv, GError **error) {
         return fail_at(
             error, csv_where(csv),
             "this pod list has no times (no creation_time column), so only `gpuqsim fill` can use it");
-    Layout layout;
-    return layout_find(&layout, intake, csv, columns, error) &&
-           layout_read(&layout, read_demand, &places, error);
+    return published_read(intake, csv, (Published){.columns = columns, .hook = read_demand, .data = &places},
+                          error);
 }
 
 const Format format_alibaba = {

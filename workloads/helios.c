@@ -1,6 +1,6 @@
 /* SenseTime's Helios traces (Hu et al., SC 2021). Their `queue` column is the wait in seconds; the queue is
  * `vc`. */
-#include "workloads/format.h"
+#include "workloads/published.h"
 
 static const Column columns[] = {
     {"job_id", FIELD_ID},     {"user", FIELD_USER},          {"vc", FIELD_QUEUE},
@@ -14,8 +14,8 @@ static bool helios_recognise(const Csv *csv) {
 }
 
 static bool helios_read(Intake *intake, Csv *csv, GError **error) {
-    Layout layout;
-    return layout_find(&layout, intake, csv, columns, error) && layout_read(&layout, NULL, NULL, error);
+    return published_read(intake, csv, (Published){.columns = columns, .misnamed = FIELD_BIT(FIELD_QUEUE)},
+                          error);
 }
 
 const Format format_helios = {

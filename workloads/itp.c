@@ -1,5 +1,5 @@
 /* The traces of Microsoft's ITP clusters (Gu et al., ASPLOS 2023). */
-#include "workloads/format.h"
+#include "workloads/published.h"
 
 static const Column columns[] = {{"job_id", FIELD_ID},
                                  {"submission_time", FIELD_SUBMIT},
@@ -14,8 +14,7 @@ static bool itp_recognise(const Csv *csv) {
 }
 
 static bool itp_read(Intake *intake, Csv *csv, GError **error) {
-    Layout layout;
-    return layout_find(&layout, intake, csv, columns, error) && layout_read(&layout, NULL, NULL, error);
+    return published_read(intake, csv, (Published){.columns = columns}, error);
 }
 
 const Format format_itp = {

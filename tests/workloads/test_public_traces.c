@@ -49,3 +49,13 @@ Test(itp, is_known_by_its_columns) {
     g_autoptr(Workload) workload = load(section);
     cr_assert_str_eq(workload->format, "itp");
 }
+
+Test(published, an_added_job_field_is_not_dropped_unseen) {
+    const char *added = "vc,gpu_num,submit_time,duration,time_limit\na,1,0,100,60\n";
+    assert_load_warns(trace(added), "the column 'time_limit' is not used");
+    assert_loads_as(trace_with(added, "columns: {limit: time_limit}"),
+                    "id,queue,submit,duration,limit,gpus\n1,a,0,100,60,1\n");
+    g_autoptr(Workload) acme =
+        load(trace("gpu_num,node_num,submit_time,start_time,end_time,duration,queue\n1,1,0,5,9,9,5\n"));
+    cr_assert_eq(acme->warnings.count, 0);
+}
