@@ -130,7 +130,8 @@ static bool kind_add(const Reader *reader, const Row *row) {
     number_put(type, "mem", row->values[FIELD_MEM]);
     number_put(type, "gpus", row->values[FIELD_GPUS]);
     if (row->values[FIELD_GPUS] > 0) {
-        g_autoptr(GString) model = g_string_new(row->model);
+        g_autofree char *valid = g_utf8_make_valid(row->model, -1);
+        g_autoptr(GString) model = g_string_new(valid);
         g_string_replace(model, "\u00a0", " ", 0); /* as in text from a web page */
         node_put(type, "gpu_model", node_new_scalar(model->str, type->where));
         number_put(type, "gpu_mem", row->values[FIELD_GPU_MEM]);
@@ -139,6 +140,11 @@ static bool kind_add(const Reader *reader, const Row *row) {
     kind->cpu = row->values[FIELD_CPU];
     Listing listing;
     return host_type_load(type, &kind->type, &listing, reader->warnings, reader->error);
+}
+
+/* A name that is too long is refused later, so only enough of it for that is kept. */
+static char *name_copy(Slice cell) {
+    return g_utf8_make_valid(cell.text, (gssize)MIN(cell.length, (size_t)MAX_NAME_BYTES + 1));
 }
 
 static bool node_add(const Reader *reader, Slice *cells) {
@@ -158,8 +164,8 @@ static bool node_add(const Reader *reader, Slice *cells) {
         g_hash_table_insert(reader->kinds, g_strdup(description->str), GUINT_TO_POINTER(list->kinds.count));
     }
     const int name_column = reader->columns[FIELD_NAME];
-    char *name = name_column < 0 ? g_strdup_printf("nodes-%u", list->nodes.count)
-                                 : g_strndup(cells[name_column].text, MIN(cells[name_column].length, 1024));
+    char *name =
+        name_column < 0 ? g_strdup_printf("nodes-%u", list->nodes.count) : name_copy(cells[name_column]);
     *vec_add(&list->nodes) =
         (ListedNode){name, GPOINTER_TO_UINT(g_hash_table_lookup(reader->kinds, description->str)) - 1, where};
     if (!*name || strpbrk(name, "[]") || g_ascii_strcasecmp(name, "total") == 0)
