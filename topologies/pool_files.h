@@ -14,6 +14,5 @@ Node *machineset_read(const char *path, GError **error);
 /* yaml_read_documents, with errors that quote nothing of the file. */
 Node *pool_file_documents(const char *path, GError **error);
 
-/* Reads a count of hosts, which must be at least `least`. A node that is absent or null leaves it as it is.
- */
+/* Reads a count of hosts, from `least` up. A node that is absent or null leaves it as it is. */
 bool pool_file_count(const Node *node, const char *name, int64_t least, int64_t *count, GError **error);

@@ -40,6 +40,6 @@ Test(node_list, no_break_spaces_and_bytes_that_are_not_text_are_replaced) {
     g_auto(Warnings) warnings = {0};
     g_autoptr(NodeList) list = node_list_read(
         scratch_file("n.csv", "name,cpus,gpus,model\n\xe9,1,1,H100\u00a0NVL\n"), &warnings, NULL);
-    cr_assert_eq(list->kinds.items[0].type.gpus[0].mem_mib, 94 * 1024);
+    cr_assert_eq(list->kinds.items[0].type.gpus[0].mem_mib, INT64_C(94) * 1024);
     cr_assert_str_eq(list->nodes.items[0].name, "\ufffd");
 }
