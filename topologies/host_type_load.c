@@ -37,6 +37,8 @@ static bool set_sockets(const Node *node, Draft *draft, GError **error) {
         return false;
     if (draft->type.sockets != before)
         draft_spread_gpus(draft);
+    if (draft->host_cores > 0)
+        draft_spread_cores(draft);
     return true;
 }
 
@@ -98,9 +100,9 @@ static bool set_gpu_model(const Node *node, Draft *draft, GError **error) {
             return fail_at(error, model->where,
                            "gpu_model takes a name such as H100, or a list with one for each GPU");
         Gpu *gpu = &draft->type.gpus[i];
-        const Gpu before = *gpu;
+        const int32_t socket = gpu->socket;
         const bool known = gpu_from_name(model->text, gpu);
-        gpu->socket = before.socket;
+        gpu->socket = socket;
         if (i == 0)
             draft->gaps[FACT_GPU_MEM][0] = '\0';
         if (!known && draft->type.gpu_count > 0)
@@ -267,7 +269,8 @@ bool host_type_load(const Node *node, HostType *type, Listing *listing, Warnings
 }
 
 bool host_type_is_path(const char *text) {
-    /* An extension starts with a letter; AWS's sizes, as in p5.48xlarge, with a digit. */
+    /* AWS's sizes, as in p5.48xlarge and g5.xlarge, are no extensions. */
     const char *dot = strrchr(text, '.');
-    return strchr(text, '/') || strcmp(text, "-") == 0 || (dot && g_ascii_isalpha(dot[1]));
+    const bool extension = dot && g_ascii_isalpha(dot[1]) && !g_str_has_suffix(dot, "large");
+    return extension || strchr(text, '/') || strcmp(text, "-") == 0;
 }

@@ -103,8 +103,7 @@ static bool row_add(Matrix *matrix, int64_t gpu, char **words, Where where, GErr
     return true;
 }
 
-/* Bug reports often have the matrix of `nvidia-smi topo -p2p` too, whose first row starts with an X as well.
- */
+/* Bug reports often have the matrix of `nvidia-smi topo -p2p` too, whose first row also starts with X. */
 static bool is_peer_status(const char *word) {
     static const char *const statuses[] = {"OK", "NS", "CNS", "GNS", "TNS", "DR", "U", NULL};
     return word && g_strv_contains(statuses, word);
@@ -244,8 +243,9 @@ static void processors_infer(const Matrix *matrix, Draft *draft) {
     if (node_count > 2)
         draft_note_gap(draft, FACT_SOCKETS, "has %d NUMA nodes, which are taken as 2 sockets",
                        (int)node_count);
+    draft->host_cores = (int32_t)cores;
     if (usable)
-        type->cores_per_socket = (int32_t)((cores + type->sockets - 1) / type->sockets);
+        draft_spread_cores(draft);
     else
         draft_note_gap(draft, FACT_CORES, "gives no usable CPU affinity, so each socket has %d cores",
                        type->cores_per_socket);
