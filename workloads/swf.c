@@ -68,7 +68,7 @@ static bool scan_usual_row(const char *at, const char *end, SwfRow *row) {
         if (at[0] == '-' && at[1] == '1') {
             at += 2;
             whole = (uint64_t)-1;
-        } else if ((size_t)((at = scan_digits(at, &whole)) - from - 1) >= 15) {
+        } else if ((size_t)((at = scan_digits_by_word(at, &whole)) - from - 1) >= 15) {
             return false;
         }
         row->milli[field] = (int64_t)whole * MILLI;

@@ -49,19 +49,10 @@ static void ladders_init(ClusterState *state) {
 static inline void ladder_move(Ladder *ladder, HostId host, Amount before, Amount after) {
     if (ladder->index.size == 0 || before == after)
         return;
-    /* How many levels it reaches. */
-    const uint32_t from = before == OFF_LADDER ? 0 : ladder_level(ladder, before) + 1;
-    const uint32_t to = after == OFF_LADDER ? 0 : ladder_level(ladder, after) + 1;
-    if (from > 0)
-        host_index_remove(&ladder->index, from - 1, host);
-    if (to > 0)
-        host_index_add(&ladder->index, to - 1, host);
-    if (ladder->index.size >= SHORT_LADDER)
-        return;
-    for (uint32_t level = from; level < to; level++)
-        ladder->at_least[level]++;
-    for (uint32_t level = to; level < from; level++)
-        ladder->at_least[level]--;
+    if (before != OFF_LADDER)
+        host_index_remove(&ladder->index, ladder_level(ladder, before), host);
+    if (after != OFF_LADDER)
+        host_index_add(&ladder->index, ladder_level(ladder, after), host);
 }
 
 static HostState *host_to_change(ClusterState *state, HostId host) {

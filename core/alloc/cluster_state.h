@@ -5,15 +5,10 @@
 #include "core/alloc/host_index.h"
 #include "core/alloc/host_state.h"
 
-enum {
-    SHORT_LADDER = MAX_HOST_GPUS + 2
-};
-
 /* Hosts by how much of something is free, in steps of `unit`. */
 typedef struct {
     HostIndex index;
     Amount unit;
-    uint32_t at_least[SHORT_LADDER]; /* if it is short: how many hosts are at each level or above */
 } Ladder;
 
 /* What is free on some hosts that are up. */
@@ -82,7 +77,5 @@ static inline uint32_t ladder_level(const Ladder *ladder, Amount amount) {
 
 /* Whether so many hosts are at a level or above. True of a ladder that is not kept. */
 static inline bool ladder_has(const Ladder *ladder, uint32_t level, uint32_t hosts) {
-    if (ladder->index.size < SHORT_LADDER)
-        return ladder->index.size == 0 || ladder->at_least[level] >= hosts;
-    return host_index_has(&ladder->index, level, hosts);
+    return ladder->index.size == 0 || host_index_has(&ladder->index, level, hosts);
 }

@@ -1,11 +1,16 @@
 #include "core/alloc/host_index.h"
 
+/* With no more than these, each keeps its map. With more, an empty map is passed on, to save memory. */
+enum {
+    FEW_NUMBERS = 64
+};
+
 void host_index_init(HostIndex *index, uint32_t size, uint32_t host_count) {
     *index = (HostIndex){g_new0(HostMap *, size), bitset_new(size), size, bitset_words(host_count), {0}};
 }
 
 void host_index_clear(HostIndex *index) {
-    BITSET_EACH (number, index->filled, index->size)
+    for (uint32_t number = 0; number < index->size; number++)
         g_free(index->maps[number]);
     VEC_EACH (map, &index->spare)
         g_free(*map);
@@ -14,17 +19,20 @@ void host_index_clear(HostIndex *index) {
     g_free(index->filled);
 }
 
+G_GNUC_NO_INLINE static HostMap *map_take(HostIndex *index) {
+    const size_t words = index->words + bitset_words(index->words);
+    return index->spare.count ? index->spare.items[--index->spare.count]
+                              : g_malloc0(sizeof(HostMap) + words * sizeof(uint64_t));
+}
+
 void host_index_add(HostIndex *index, uint32_t number, HostId host) {
+    if (!index->maps[number])
+        index->maps[number] = map_take(index);
     HostMap *map = index->maps[number];
-    if (!map) {
-        const size_t size = sizeof *map + (index->words + bitset_words(index->words)) * sizeof *map->bits;
-        map = index->maps[number] =
-            index->spare.count ? index->spare.items[--index->spare.count] : g_malloc0(size);
-        bitset_add(index->filled, number);
-    }
     map->count += !bitset_has(map->bits, host);
     bitset_add(map->bits, host);
     bitset_add(map->bits + index->words, host / WORD_BITS);
+    bitset_add(index->filled, number);
 }
 
 void host_index_remove(HostIndex *index, uint32_t number, HostId host) {
@@ -32,12 +40,11 @@ void host_index_remove(HostIndex *index, uint32_t number, HostId host) {
     if (!map || !bitset_has(map->bits, host))
         return;
     bitset_remove(map->bits, host);
-    if (!map->bits[host / WORD_BITS])
-        bitset_remove(map->bits + index->words, host / WORD_BITS);
-    if (--map->count == 0) {
+    bitset_remove_if(map->bits + index->words, host / WORD_BITS, map->bits[host / WORD_BITS] == 0);
+    bitset_remove_if(index->filled, number, --map->count == 0);
+    if (index->size > FEW_NUMBERS && map->count == 0) {
         *vec_add(&index->spare) = map;
         index->maps[number] = NULL;
-        bitset_remove(index->filled, number);
     }
 }
 
@@ -48,15 +55,6 @@ uint32_t host_index_below(const HostIndex *index, uint32_t end) {
             return end - 1 - (uint32_t)__builtin_clzll(rest);
     }
     return index->size;
-}
-
-bool host_index_has(const HostIndex *index, uint32_t least, uint32_t hosts) {
-    uint32_t found = 0;
-    for (uint32_t number = host_index_above(index, least); number < index->size;
-         number = host_index_above(index, number + 1))
-        if ((found += index->maps[number]->count) >= hosts)
-            return true;
-    return false;
 }
 
 uint64_t host_index_next(const HostIndex *index, uint32_t number, const HostSieve *sieve, uint32_t *word) {

@@ -13,7 +13,7 @@ typedef struct {
 } HostMap;
 
 typedef struct {
-    HostMap **maps;   /* by number; NULL where there is no host */
+    HostMap **maps;   /* by number; one with no host may be NULL */
     uint64_t *filled; /* a bitset of the numbers that have hosts */
     uint32_t size;    /* of `maps`; 0 if the index is not kept */
     uint32_t words;   /* in a bitset of hosts */
@@ -27,6 +27,10 @@ void host_index_clear(HostIndex *index);
 void host_index_add(HostIndex *index, uint32_t number, HostId host);
 void host_index_remove(HostIndex *index, uint32_t number, HostId host);
 
+static inline bool host_index_has_any(const HostIndex *index, uint32_t number) {
+    return bitset_has(index->filled, number);
+}
+
 /* The least number with hosts that is `from` or more; index->size if there is none. */
 static inline uint32_t host_index_above(const HostIndex *index, uint32_t from) {
     return bitset_next(index->filled, index->size, from);
@@ -36,7 +40,14 @@ static inline uint32_t host_index_above(const HostIndex *index, uint32_t from) {
 uint32_t host_index_below(const HostIndex *index, uint32_t end);
 
 /* Whether at least `hosts` are filed under `least` or more. */
-bool host_index_has(const HostIndex *index, uint32_t least, uint32_t hosts);
+static inline bool host_index_has(const HostIndex *index, uint32_t least, uint32_t hosts) {
+    uint32_t found = 0;
+    for (uint32_t number = host_index_above(index, least); number < index->size;
+         number = host_index_above(index, number + 1))
+        if (hosts == 1 || (found += index->maps[number]->count) >= hosts)
+            return true;
+    return false;
+}
 
 /* Which hosts a walk is after: those of `set` that are in neither of two bitsets. */
 typedef struct {

@@ -43,7 +43,8 @@ const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *d
 /* False only if the counters alone show that an alternative cannot fit. */
 static inline bool gauge_has_hope(const Gauge *gauge, const ClusterState *state, uint32_t mps_key) {
     return ladder_has(gauge->on_gpus ? &state->by_gpus : &state->by_cpu, gauge->level, gauge->hosts) ||
-           (gauge->joins && (state->joinable.maps[mps_key] || state->joinable.maps[0]));
+           (gauge->joins &&
+            (host_index_has_any(&state->joinable, mps_key) || host_index_has_any(&state->joinable, 0)));
 }
 
 /* The same, of any of a shape's alternatives. */

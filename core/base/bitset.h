@@ -30,6 +30,11 @@ static inline void bitset_remove(uint64_t *set, uint32_t bit) {
     set[bit / WORD_BITS] &= ~(UINT64_C(1) << (bit % WORD_BITS));
 }
 
+/* With no branch to mispredict. */
+static inline void bitset_remove_if(uint64_t *set, uint32_t bit, bool condition) {
+    set[bit / WORD_BITS] &= ~((uint64_t)condition << (bit % WORD_BITS));
+}
+
 /* The least member that is `from` or more; `size` if there is none. */
 static inline uint32_t bitset_next(const uint64_t *set, uint32_t size, uint32_t from) {
     for (; from < size; from = (from / WORD_BITS + 1) * WORD_BITS) {

@@ -5,8 +5,9 @@
 
 #include "core/base/units.h"
 
+#include <glib.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 /* "4", "+4", "-4", "4.0" or "1e3". */
 bool parse_integer(const char *text, int64_t *value);
@@ -25,6 +26,24 @@ static inline const char *scan_digits(const char *text, uint64_t *value) {
         whole = whole * 10 + digit;
     *value = whole;
     return text;
+}
+
+/* The same, where eight bytes can be read. It takes them together, with no branch on how many are digits. */
+static inline const char *scan_digits_by_word(const char *text, uint64_t *value) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    word = GUINT64_FROM_LE(word) ^ '0' * ones;
+    const uint64_t others = (word | (word + (0x80 - 10) * ones)) & 0x80 * ones;
+    if (others == 0 || others & 0x80)
+        return scan_digits(text, value);
+    const int digits = __builtin_ctzll(others) / 8;
+    word <<= 64 - 8 * digits;
+    /* Neighbours are joined into pairs of digits, then fours, then all eight. */
+    word = word * (1 + (10 << 8)) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
+    word = word * (1 + (100 << 16)) >> 16 & UINT64_C(0x0000ffff0000ffff);
+    *value = word * (1 + (UINT64_C(10000) << 32)) >> 32;
+    return text + digits;
 }
 
 /* parse_milli for unsigned digits with an optional fraction, at the start of the text. Gives the rest, or

@@ -17,12 +17,10 @@ typedef struct {
     /* Every job in its line would fail again, as nothing has happened since the last pass. Then one job that
      * comes after them all can be tried by itself, and joins the line only if it must wait. */
     bool settled;
-    bool doubted;   /* as Pass.doubted, for the jobs that failed then */
-    JobId newcomer; /* or NO_ID */
-    Turn last_turn; /* no job in its line has a later one */
-    bool unexplained;
-
-    bool cause_stands; /* nothing has happened since but that jobs have joined the end of the line */
+    bool doubted;     /* as Pass.doubted, for the jobs that failed then */
+    JobId newcomer;   /* or NO_ID */
+    Turn last_turn;   /* no job in its line has a later one */
+    bool unexplained; /* the next two are out of date */
     Cause idle_cause;
     Amount idle_gpus;
 } Partition;
@@ -92,6 +90,13 @@ typedef struct {
 
 /* A preemption cuts it short, and leaves the partition changed. */
 void pass_run(Scheduler *scheduler, uint32_t id);
+
+/* Has the cause of a partition's idle GPUs found anew. */
+static inline void partition_unexplain(Scheduler *scheduler, uint32_t id) {
+    if (!scheduler->partitions[id].unexplained)
+        *vec_add(&scheduler->unexplained) = id;
+    scheduler->partitions[id].unexplained = true;
+}
 
 /* Makes a running job hold its place, or cease to, in every book but the roster. */
 void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded);

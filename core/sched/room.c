@@ -10,7 +10,8 @@ static bool host_may_suit(const Scheduler *scheduler, const Lane *lane, HostId i
     const ClusterState *state = scheduler->state;
     const HostState *host = cluster_state_host(state, id);
     const uint32_t key = lane->class->mps_key;
-    if (key != 0 && host->gpu_idle == 0 && !state->joinable.maps[0] && lane->traits->gpus_everywhere &&
+    if (key != 0 && host->gpu_idle == 0 && !host_index_has_any(&state->joinable, 0) &&
+        lane->traits->gpus_everywhere &&
         !(state->joinable.maps[key] && bitset_has(state->joinable.maps[key]->bits, id)))
         return false;
     return place_host_suits(scheduler->placer, state, host,

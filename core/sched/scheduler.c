@@ -101,12 +101,6 @@ static void partition_change(Scheduler *scheduler, uint32_t partition) {
     bitset_add(scheduler->changed, partition);
 }
 
-static void partition_unexplain(Scheduler *scheduler, uint32_t partition) {
-    if (!scheduler->partitions[partition].unexplained)
-        *vec_add(&scheduler->unexplained) = partition;
-    scheduler->partitions[partition].unexplained = true;
-}
-
 void scheduler_touch(Scheduler *scheduler, uint32_t partition) {
     if (partition == NO_ID)
         return;
@@ -162,7 +156,7 @@ void scheduler_withdraw(Scheduler *scheduler, JobId job, bool dependent) {
         partition->newcomer = NO_ID;
     else
         line_remove(&scheduler->line, job, dependent);
-    partition->settled = partition->cause_stands = false;
+    partition->settled = false;
     if (scheduler->reserves.gatherings[queue].job == job)
         reserves_end(&scheduler->reserves, queue, NEVER);
     partition_unexplain(scheduler, scheduler->model->queue_partition[queue]);
@@ -279,15 +273,14 @@ void scheduler_set_host(Scheduler *scheduler, HostId host, bool up) {
 
 void scheduler_run(Scheduler *scheduler) {
     const uint32_t count = scheduler->model->partition_count;
-    for (uint32_t from = 0; scheduler->changed_count > 0;) {
-        const uint32_t partition = bitset_next(scheduler->changed, count, from);
-        /* A preemption can change a partition that has had its pass. */
-        from = partition < count ? partition + 1 : 0;
-        while (partition < count && bitset_has(scheduler->changed, partition)) {
-            bitset_remove(scheduler->changed, partition);
+    for (uint32_t id = 0; scheduler->changed_count > 0;) {
+        if (bitset_has(scheduler->changed, id)) {
+            bitset_remove(scheduler->changed, id);
             scheduler->changed_count--;
-            pass_run(scheduler, partition);
-            partition_unexplain(scheduler, partition);
+            pass_run(scheduler, id);
+        } else {
+            /* A preemption can change a partition that has had its pass. */
+            id = bitset_next(scheduler->changed, count, id) % count;
         }
     }
 }

@@ -68,14 +68,11 @@ void scheduler_split_idle(Scheduler *scheduler, Amount idle[CAUSES]) {
         const uint32_t id = scheduler->unexplained.items[--scheduler->unexplained.count];
         Partition *partition = &scheduler->partitions[id];
         partition->unexplained = false;
-        if (partition->cause_stands)
-            continue;
         scheduler->idle_gpus[partition->idle_cause] -= partition->idle_gpus;
         partition->idle_gpus = scheduler->state->partitions[id].gpus;
         const JobId first = partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
         partition->idle_cause = first == NO_ID ? CAUSE_NO_DEMAND : job_cause(scheduler, first);
         scheduler->idle_gpus[partition->idle_cause] += partition->idle_gpus;
-        partition->cause_stands = first != NO_ID;
     }
     /* That includes the hosts that no queue may use. */
     idle[CAUSE_NO_DEMAND] = scheduler->state->total.gpus - scheduler->state->total.gpus_held;

@@ -37,7 +37,7 @@ static bool source_fill(Source *source, size_t count, GError **error) {
     source->from = 0;
     if (source->to + count >= source->capacity) {
         source->capacity = source->to + count + READ_BYTES;
-        source->buffer = g_realloc(source->buffer, source->capacity);
+        source->buffer = g_realloc(source->buffer, source->capacity + sizeof(uint64_t));
     }
     const int got = gzread(source->file, source->buffer + source->to, (unsigned)count);
     int code;
@@ -45,7 +45,7 @@ static bool source_fill(Source *source, size_t count, GError **error) {
     if (got < 0 || code != Z_OK)
         return source_fail(source, error);
     source->to += (size_t)got;
-    source->buffer[source->to] = '\0';
+    memset(source->buffer + source->to, 0, sizeof(uint64_t));
     source->ended = (size_t)got < count;
     return true;
 }

@@ -5,8 +5,7 @@
 
 typedef struct Source Source;
 
-/* A run of bytes in a reader's buffer, with a NUL after it. It may be changed, and lasts until the next read.
- */
+/* Bytes in a reader's buffer, with a NUL after them. They may be changed, and last until the next read. */
 typedef struct {
     char *text;
     size_t length;
@@ -17,8 +16,9 @@ Source *source_open(const char *path, GError **error);
 void source_free(Source *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
 
-/* The next line, without its ending. False at the end of the file, and also, with the error set, on a line
- * past MAX_LINE_BYTES or a gzip file that is cut off or damaged. */
+/* The next line, without its ending; a whole word can be loaded from any place in it. False at the end of the
+ * file, and also, with the error set, on a line past MAX_LINE_BYTES or a gzip file that is cut off or
+ * damaged. */
 bool source_line(Source *source, Slice *line, GError **error);
 
 /* What is still unread: at least `wanted` bytes of it, unless the file ends first. It must not be changed. */

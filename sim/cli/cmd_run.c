@@ -110,8 +110,11 @@ static void show_progress(void *context, Engine *engine, const Run *run, StopRea
 static bool simulate(Invocation *run, GError **error) {
     Trial *trial = run->trial;
     Ticker ticker = {progress_new("Simulating"), 0};
-    Observer observers[4] = {{.context = &ticker, .ignores_gpu_loads = true, .job_stopped = show_progress}};
-    uint32_t count = 1;
+    Observer observers[4];
+    uint32_t count = 0;
+    if (progress_is_shown(ticker.bar))
+        observers[count++] =
+            (Observer){.context = &ticker, .ignores_gpu_loads = true, .job_stopped = show_progress};
     if (args_has(run->args, "--verify"))
         observers[count++] = audit_observer(run->audit = audit_new(trial->model));
     if (run->html || run->store)

@@ -7,6 +7,11 @@ static void job_preempted(void *engine, Running *victim, JobId by) {
     job_stop(engine, victim, STOP_PREEMPTED, by);
 }
 
+/* NEVER past the last job. */
+static Time submit_time(const Model *model, JobId job) {
+    return job < model->job_count ? model->jobs[job].submit : NEVER;
+}
+
 Engine *engine_new(const Model *model, const Observer *observers, uint32_t observer_count) {
     Engine *engine = g_new(Engine, 1);
     *engine =
@@ -15,6 +20,7 @@ Engine *engine_new(const Model *model, const Observer *observers, uint32_t obser
                  .observers = observers,
                  .observer_count = observer_count,
                  .scheduler = scheduler_new(model, (SchedulerHooks){engine, job_started, job_preempted}),
+                 .next_submit = submit_time(model, 0),
                  .outcomes = big_array_new(model->job_count, sizeof(Outcome)),
                  .reasons = names_new(),
                  .hosts = g_new0(HostLife, model->scenario->cluster.host_count),
@@ -48,9 +54,12 @@ void engine_free(Engine *engine) {
     g_free(engine);
 }
 
-static Time next_arrival_time(const Engine *engine) {
-    return engine->next_arrival < engine->model->job_count ? engine->model->jobs[engine->next_arrival].submit
-                                                           : NEVER;
+static void arrivals_admit(Engine *engine) {
+    const Model *model = engine->model;
+    while (engine->next_submit <= engine->now) {
+        job_arrive(engine, engine->next_arrival++);
+        engine->next_submit = submit_time(model, engine->next_arrival);
+    }
 }
 
 static void instant_run(Engine *engine) {
@@ -58,8 +67,7 @@ static void instant_run(Engine *engine) {
     runs_fire(engine);
     if (heap_first_time(&engine->alarms) <= engine->now)
         timers_fire(engine);
-    while (next_arrival_time(engine) <= engine->now)
-        job_arrive(engine, engine->next_arrival++);
+    arrivals_admit(engine);
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
@@ -76,7 +84,7 @@ static Time patience(const Scenario *scenario) {
 
 /* When something next happens; NEVER once the run is over. */
 static Time next_instant(Engine *engine) {
-    const Time for_jobs = MIN(heap_first_time(&engine->ends), next_arrival_time(engine));
+    const Time for_jobs = MIN(heap_first_time(&engine->ends), engine->next_submit);
     const Time alarm = scheduler_next_alarm(engine->scheduler);
     const Time next = MIN(for_jobs, MIN(heap_first_time(&engine->alarms), alarm));
     if (for_jobs != NEVER || engine->gauges.running > 0)
@@ -91,6 +99,13 @@ static Time next_instant(Engine *engine) {
     const bool measured = measure->until == UNTIL_INSTANT && next <= measure->to;
     return measured || (engine->fleet && fleet_is_out(engine->fleet)) ? heap_first_time(&engine->alarms)
                                                                       : NEVER;
+}
+
+static void gauges_read(Engine *engine) {
+    const bool had_gpus = engine->gauges.cluster.gpus > 0;
+    engine->gauges.cluster = scheduler_state(engine->scheduler)->total;
+    if (had_gpus || engine->gauges.cluster.gpus > 0)
+        scheduler_split_idle(engine->scheduler, engine->gauges.idle_gpus);
 }
 
 static void backfill_warn(Engine *engine) {
@@ -119,8 +134,7 @@ void engine_run(Engine *engine) {
         const Time next = next_instant(engine);
         if (next == engine->now)
             continue;
-        engine->gauges.cluster = scheduler_state(engine->scheduler)->total;
-        scheduler_split_idle(engine->scheduler, engine->gauges.idle_gpus);
+        gauges_read(engine);
         ENGINE_TELL(engine, time_passed, engine->now, next, &engine->gauges);
         if (next == NEVER || engine->halted)
             break;

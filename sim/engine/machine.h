@@ -70,6 +70,7 @@ struct Engine {
     Time last_progress; /* when a job last ran or arrived, or something happened that does not recur */
     bool halted;
     JobId next_arrival;
+    Time next_submit; /* its time, or NEVER */
     Outcome *outcomes;
     Names *reasons;
     Warnings warnings;

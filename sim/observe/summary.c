@@ -224,9 +224,7 @@ json_t *summary_make(Metrics *metrics, const Engine *engine) {
     census_clear(&census);
     if (has_history)
         json_put(summary, "history", history_json(metrics, engine_outcomes(engine), summary, &warnings));
-    json_t *texts = json_put(summary, "warnings", json_array());
-    for (size_t i = 0; i < warnings.count; i++)
-        json_array_append_new(texts, json_text(warnings.items[i]));
+    json_put(summary, "warnings", json_warnings(&warnings));
     return summary;
 }
 

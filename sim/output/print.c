@@ -159,6 +159,10 @@ Progress *progress_new(const char *label) {
     return progress;
 }
 
+bool progress_is_shown(const Progress *progress) {
+    return progress->on_terminal;
+}
+
 void progress_update(Progress *progress, double part_done) {
     static const char bar[] = "##############################";
     const int64_t now = g_get_monotonic_time();

@@ -47,6 +47,7 @@ void table_print(const Table *table, int indent);
 typedef struct Progress Progress;
 
 Progress *progress_new(const char *label);
+bool progress_is_shown(const Progress *progress);
 void progress_update(Progress *progress, double part_done);
 
 /* Rubs the bar out. */
