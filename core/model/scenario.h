@@ -77,7 +77,7 @@ typedef struct {
  * and have been checked. */
 typedef struct {
     const char *gpu_req, *res_req;
-    int32_t min_tasks, default_tasks, max_tasks; /* 1, 1 and MAX_SLOTS where nothing is said */
+    int32_t min_tasks, default_tasks, max_tasks; /* 1, 0 and MAX_SLOTS where nothing is said */
     Time default_limit, max_limit;               /* or NEVER */
     const char *const *avoid_labels;             /* ends with NULL, or is NULL */
 } JobRules;

@@ -10,7 +10,7 @@ static JobRules rules_combine(const Queue *queue, const Application *application
         rules.min_tasks = MAX(rules.min_tasks, own->min_tasks);
         rules.max_tasks = MIN(rules.max_tasks, own->max_tasks);
         rules.max_limit = MIN(rules.max_limit, own->max_limit);
-        if (own->default_tasks > 1)
+        if (own->default_tasks)
             rules.default_tasks = own->default_tasks;
         if (own->default_limit != NEVER)
             rules.default_limit = own->default_limit;

@@ -111,12 +111,13 @@ static const char *const *avoided_labels(const Build *build, const Node *words) 
 static bool rules_read(const Build *build, const Node *node, JobRules *rules) {
     const Node *tasks = node_get(node, "tasks"), *limit = node_get(node, "limit");
     rules->min_tasks = (int32_t)value_integer(tasks, "min", 1);
-    rules->default_tasks = (int32_t)value_integer(tasks, "default", rules->min_tasks);
+    rules->default_tasks = (int32_t)value_integer(tasks, "default", value_integer(tasks, "min", 0));
     rules->max_tasks = (int32_t)value_integer(tasks, "max", MAX_SLOTS);
     rules->default_limit = value_duration(limit, "default", NEVER);
     rules->max_limit = value_duration(limit, "max", NEVER);
     rules->avoid_labels = avoided_labels(build, node_get(node, "avoid_labels"));
-    if (rules->min_tasks > rules->default_tasks || rules->default_tasks > rules->max_tasks)
+    if (rules->default_tasks &&
+        (rules->min_tasks > rules->default_tasks || rules->default_tasks > rules->max_tasks))
         return fail_at(build->error, tasks->where, "tasks must have min <= default <= max");
     if (rules->default_limit != NEVER && rules->default_limit > rules->max_limit)
         return fail_at(build->error, limit->where, "limit.default is above limit.max");

@@ -172,3 +172,17 @@ Test(lsf, recorded_jobs_are_not_refused_for_the_gaps_of_a_scenario) {
     cr_assert_str_eq(got, "1 one" ALL);
     cr_assert_eq(trial->model->warnings.count, 5);
 }
+
+Test(lsf, the_default_tasks_are_the_applications_if_it_gives_any) {
+    static const char *const cases[][2] = {
+        {"bsub: -app serial", "1 one on n-0"},
+        {"bsub: -app pair", "2 any on n-0"},
+        {"bsub: -app capped", "3 any on n-0"},
+        {"bsub: -app silent", "4 any on n-0"},
+    };
+    assert_bound("cluster: {pools: {n: minsky}}\n"
+                 "queues: {normal: {tasks: {default: 4}}}\n"
+                 "applications: {serial: {tasks: {default: 1}}, pair: {tasks: {min: 2}},\n"
+                 "  capped: {tasks: 3}, silent: {}}",
+                 cases, G_N_ELEMENTS(cases));
+}
