@@ -30,12 +30,16 @@ bool draft_narrow(Draft *draft, const HostSet **hosts, const HostSet *filter) {
     return true;
 }
 
+bool draft_refuse_tasks(Draft *draft) {
+    return draft_refuse(draft, "more tasks than TASKLIMIT allows (%d)", draft->rules.max_tasks);
+}
+
 bool draft_limit_tasks(Draft *draft, int32_t *min_tasks, int32_t *max_tasks) {
     const JobRules *rules = &draft->rules;
     if (*min_tasks > MAX_SLOTS)
         return draft_refuse(draft, "it needs more slots than the cluster has");
     if (*min_tasks > rules->max_tasks)
-        return draft_refuse(draft, "more tasks than TASKLIMIT allows (%d)", rules->max_tasks);
+        return draft_refuse_tasks(draft);
     if (*max_tasks < rules->min_tasks)
         return draft_refuse(draft, "fewer tasks than TASKLIMIT allows (%d)", rules->min_tasks);
     *min_tasks = MAX(*min_tasks, rules->min_tasks);

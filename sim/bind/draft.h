@@ -39,6 +39,9 @@ bool draft_narrow(Draft *draft, const HostSet **hosts, const HostSet *filter);
 /* Refuses a job whose tasks lie outside TASKLIMIT, and narrows the range of any other. */
 bool draft_limit_tasks(Draft *draft, int32_t *min_tasks, int32_t *max_tasks);
 
+/* Refuses the job for having too many tasks. */
+bool draft_refuse_tasks(Draft *draft);
+
 /* draft_hosts.c: which hosts. */
 
 /* Sets `hosts` and `reservation`. `application` may be NULL. */

@@ -136,7 +136,7 @@ static bool add_gpu_layouts(const Plain *plain) {
     const Cluster *cluster = draft->binder->cluster;
     const GpuNeed *need = &plain->base.gpu;
     const HostSet *single = NULL;
-    bool added = false, for_links = false;
+    bool added = false, for_links = false, for_tasks = false;
     for (uint32_t type = 0; type < cluster->type_count; type++) {
         const uint32_t available = host_set_count_of_type(plain->base.hosts, type);
         if (available == 0)
@@ -148,6 +148,11 @@ static bool add_gpu_layouts(const Plain *plain) {
             continue;
         if (need->linked && layout.runs[0].gpus > gpu_need_most(need, cluster, type, true)) {
             for_links = true;
+            continue;
+        }
+        /* Each host takes a task, however few CPUs the job asks for. */
+        if (layout_hosts(&layout) > draft->rules.max_tasks) {
+            for_tasks = true;
             continue;
         }
         const HostSet *hosts =
@@ -162,7 +167,7 @@ static bool add_gpu_layouts(const Plain *plain) {
         const Layout layout = layout_evenly(plain, 1);
         added |= layout_store(plain, &layout, single);
     }
-    return added || draft_refuse_gpus(draft, for_links);
+    return added || (for_tasks ? draft_refuse_tasks(draft) : draft_refuse_gpus(draft, for_links));
 }
 
 static bool add_cpu_layout(const Plain *plain) {

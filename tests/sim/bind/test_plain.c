@@ -65,3 +65,11 @@ Test(plain, keeps_to_the_pools_that_serve_it) {
                  "applications: {backup: {avoid_labels: [busy]}}",
                  cases, G_N_ELEMENTS(cases));
 }
+
+Test(plain, the_task_on_each_host_counts_against_its_queues_most) {
+    static const char *const cases[][2] = {
+        {"gpus: 8", "1 tile1 exclusive=8/host on h-0 h-1"}, /* not on two hosts of four */
+        {"gpus: 16", "more tasks than TASKLIMIT allows (1)"},
+    };
+    assert_bound(MIXED "queues: {normal: {tasks: 1}}", cases, G_N_ELEMENTS(cases));
+}
