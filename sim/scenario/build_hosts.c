@@ -167,6 +167,25 @@ uint64_t *build_hosts(Build *build, const Node *words) {
     return hosts;
 }
 
+static bool group_resolve(Build *build, const Node *group, GHashTable *states, int depth);
+
+/* Resolves the other groups that a word of a group names, by itself or as a range. */
+static bool inner_groups_resolve(Build *build, const Node *group, const Node *word, GHashTable *states,
+                                 int depth) {
+    const Node *groups = node_get(build->cluster_node, "host_groups");
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    if (!host_range_expand(word->text + (word->text[0] == '~'), names, build->error))
+        return fail_locate(build->error, word->where);
+    if (!build_spend(build, (names->len - 1) * sizeof(Host), word->where))
+        return false;
+    for (guint i = 0; i < names->len; i++) {
+        const Node *inner = node_get(groups, names->pdata[i]);
+        if (inner && inner != group && !group_resolve(build, inner, states, depth + 1))
+            return false;
+    }
+    return true;
+}
+
 /* Groups may come in any order, so those that one holds are resolved first. `states` has the groups that have
  * been begun, and is true for those that are finished. */
 static bool group_resolve(Build *build, const Node *group, GHashTable *states, int depth) {
@@ -176,12 +195,9 @@ static bool group_resolve(Build *build, const Node *group, GHashTable *states, i
         return fail_at(build->error, group->where,
                        "host group '%s' holds itself, or nests past the limit of %d", group->key,
                        MAX_NESTING);
-    NODE_EACH (word, group) {
-        const Node *inner =
-            node_get(node_get(build->cluster_node, "host_groups"), word->text + (word->text[0] == '~'));
-        if (inner && inner != group && !group_resolve(build, inner, states, depth + 1))
+    NODE_EACH (word, group)
+        if (!inner_groups_resolve(build, group, word, states, depth))
             return false;
-    }
     if (cluster_host(build->cluster, group->key) != NO_ID)
         return fail_at(build->error, group->where, "'%s' is the name of a host and of a host group",
                        group->key);

@@ -85,6 +85,13 @@ Test(hosts, groups_nest_in_any_order_and_removals_come_last) {
     assert_hosts(scenario, scenario->queues[2].hosts, "");
 }
 
+Test(hosts, a_range_of_groups_takes_in_those_defined_later) {
+    g_autoptr(Scenario) scenario =
+        scenario_with(TWO_HOSTS "queues: {q: {hosts: [both]}}\n",
+                      SETS("cluster.host_groups={rack1: [n-0], both: ['rack[1-2]'], rack2: [n-1]}"));
+    assert_hosts(scenario, scenario->queues[0].hosts, "n-0 n-1");
+}
+
 Test(hosts, faults_are_refused) {
     const struct {
         const char *set, *part;
