@@ -202,13 +202,18 @@ static bool any_queue_read(Build *build) {
     return queues_read(build, nodes);
 }
 
+/* Each label as `name`, and also as `name=value` if it has one. */
 static GHashTable *labels_in_use(const Cluster *cluster) {
-    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (HostId id = 0; id < cluster->host_count; id++) {
         const Host *host = &cluster->hosts[id];
         const bool like_last = id > 0 && host->labels == host[-1].labels;
-        for (uint32_t i = 0; !like_last && i < host->label_count; i++)
-            g_hash_table_add(names, (char *)host->labels[i].name);
+        for (uint32_t i = 0; !like_last && i < host->label_count; i++) {
+            const Label *label = &host->labels[i];
+            g_hash_table_add(names, g_strdup(label->name));
+            if (label->value)
+                g_hash_table_add(names, g_strconcat(label->name, "=", label->value, NULL));
+        }
     }
     return names;
 }

@@ -94,6 +94,14 @@ Test(policy, reservation_methods_go_by_resource_and_merging_needs_extend) {
     assert_contains(scenario->warnings.items[0], "gpu_req_merge");
 }
 
+Test(policy, only_an_avoided_label_that_no_host_has_draws_a_warning) {
+    g_autoptr(Scenario) scenario =
+        scenario_with(TWO_HOSTS "queues: {q: {avoid_labels: [rack, rack=a, rack=b]}}\n",
+                      SETS("cluster.hosts.n-0.labels={rack: a}"));
+    cr_assert_eq(scenario->warnings.count, 1);
+    cr_assert_str_eq(scenario->warnings.items[0], "'q' avoids the label 'rack=b', which no host has");
+}
+
 Test(policy, faults_are_refused_at_their_line) {
     const struct {
         const char *yaml, *part;
