@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* For a whole directory, a file counting each time that it is included. */
+/* One file as it is being read. */
 typedef struct Reading {
     LsfFiles *files;
     bool batch;
@@ -89,10 +89,12 @@ static char *blanks_normalize(char *line) {
     return g_strchug(line);
 }
 
-static void comment_cut(char *line) {
-    for (bool quoted = false; *line && (quoted || *line != '#'); line++)
+/* `quoted` says that an earlier line left a quote open. Returns whether this one does. */
+static bool comment_cut(char *line, bool quoted) {
+    for (; *line && (quoted || *line != '#'); line++)
         quoted ^= *line == '"';
     *line = '\0';
+    return quoted;
 }
 
 static bool statement_deliver(Reading *reading, GString *statement, Where where, GError **error) {
@@ -118,15 +120,18 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
     g_autoptr(GString) statement = g_string_new(NULL);
     g_autoptr(GError) failure = NULL;
     Where start = NOWHERE;
+    bool quoted = false;
     for (Slice line; source_line(source, &line, &failure);) {
         const Where where = source_where(source);
         if ((reading->files->bytes += line.length + 1) > (size_t)MAX_LSF_MIB << 20)
             return fail_at(error, where, "the directory passes the limit of %d MiB", MAX_LSF_MIB);
+        if (memchr(line.text, '\0', line.length))
+            return fail_at(error, where, "this line has a NUL byte in it, so the file is damaged");
         g_autofree char *text = blanks_normalize(g_utf8_make_valid(line.text, (gssize)line.length));
         start = statement->len ? start : where;
         if (*text == '#' && statement->len == 0 && !directive_read(reading, text, where, error))
             return false;
-        comment_cut(text);
+        quoted = comment_cut(text, quoted && statement->len > 0);
         const bool continued = g_str_has_suffix(g_strchomp(text), "\\");
         if (continued)
             text[strlen(text) - 1] = '\0';
@@ -140,6 +145,9 @@ static bool lines_read(Reading *reading, Source *source, GError **error) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
+    if (source_where(source).line == 0)
+        warnings_add(&reading->files->warnings, "%s is empty, so all its keys have their defaults",
+                     source_where(source).file);
     if (reading->condition.line)
         return fail_at(error, reading->condition, "this #if has no #endif");
     return statement_deliver(reading, statement, start, error);

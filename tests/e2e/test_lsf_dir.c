@@ -210,6 +210,23 @@ Test(lsf_dir, refuses_bad_files_with_their_line) {
     }
 }
 
+Test(lsf_dir, a_quote_stays_open_over_a_continued_line) {
+    scratch_file("conf/lsf.conf",
+                 "LSB_GPU_REQ=\"num=2:\\\ngmodel=K80#12G\" # why\nLSF_UNIT_FOR_LIMITS=GB # too\n");
+    const json_t *result = config("");
+    assert_key(result, "scheduler.gpu_req", "num=2: gmodel=K80#12G");
+    assert_key(result, "scheduler.mem_unit", "G");
+}
+
+Test(lsf_dir, a_damaged_copy_does_not_pass_in_silence) {
+    scratch_file("conf/lsb.queues", "");
+    assert_contains(shell("gpuqsim config --lsf conf").err, "conf/lsb.queues is empty");
+    assert_refused(
+        shell("(seq -f '# %%g' 20000; printf 'Begin Limit\\nNAME SLOTS\\0\\n') >conf/lsb.resources; "
+              "gpuqsim config --lsf conf"),
+        "lsb.resources:20002: this line has a NUL");
+}
+
 Test(lsf_dir, the_printed_scenario_runs_to_the_same_result_without_it) {
     const Ran ran = shell("cp -r " SOURCE_DIR "/docs/examples/lsf-site/* . && "
                           "gpuqsim run scenario.yaml --verify --jobs-csv before.csv && "
