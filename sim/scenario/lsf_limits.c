@@ -65,10 +65,8 @@ static bool limit_read(LsfDir *dir, const LsfRecord *record, GError **error) {
         return false;
     if (limit->count == 0)
         return true;
-    if (!lsf_rules_apply(limit_rules, record, limit, error))
-        return false;
-    node_append(lsf_branch(dir->tree, "limits", NODE_LIST, record->where), g_steal_pointer(&limit));
-    return true;
+    return lsf_rules_apply(limit_rules, record, limit, error) &&
+           lsf_limit_add(dir, g_steal_pointer(&limit), error);
 }
 
 static bool user_group_read(LsfDir *dir, const LsfRecord *record, GError **error) {

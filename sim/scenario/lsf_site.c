@@ -54,15 +54,23 @@ Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
     return list;
 }
 
+Node *lsf_limit_add(LsfDir *dir, Node *limit, GError **error) {
+    Node *limits = lsf_branch(dir->tree, "limits", NODE_LIST, limit->where);
+    node_append(limits, limit);
+    if (limits->count <= MAX_ENTRIES)
+        return limit;
+    fail_at(error, limit->where, "the directory passes the limit of %d limits", MAX_ENTRIES);
+    return NULL;
+}
+
 Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error) {
     Node *count = lsf_as_count(slots, error);
     if (!count)
         return NULL;
-    Node *limit = node_append(lsf_branch(dir->tree, "limits", NODE_LIST, slots->where),
-                              node_new(NODE_MAP, slots->where));
+    Node *limit = node_new(NODE_MAP, slots->where);
     node_put(limit, "name", lsf_scalar(slots->where, "%s of %s", slots->key->name, owner));
     node_put(limit, "slots", count);
-    return limit;
+    return lsf_limit_add(dir, limit, error);
 }
 
 void lsf_hosts_init(LsfHosts *hosts) {

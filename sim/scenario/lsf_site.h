@@ -48,6 +48,9 @@ void lsf_ignore(LsfDir *dir, const LsfField *field, const char *why);
 /* A list of hosts in a scenario's words. */
 Node *lsf_host_words(LsfDir *dir, const LsfField *field);
 
+/* Adds a limit to the tree, and returns it. It takes the node. */
+Node *lsf_limit_add(LsfDir *dir, Node *limit, GError **error);
+
 /* Adds a limit on slots, and returns it for its consumers to be filled in. */
 Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error);
 

@@ -110,6 +110,9 @@ Test(limits, of_clusters) {
         {"echo name,cpus; many 200001 'n%d,1\\n'", "run --trace one.csv --set cluster.nodes=in",
          "limit of 200000"},
         {"echo name,cpus; many 1001 'n%d,%d\\n'", "run --trace one.csv --set cluster.nodes=in", "1000"},
+        {"echo 'cluster: {pools: {a: {type: {gpus: 17, links: [[0, 1'; many 15 ', 0'; echo '], [1'; "
+         "many 16 ', 0'; echo ']'; many 15 \", [0$(many 16 ', 0')]\"; echo ']}}}}'",
+         CLUSTER, "more than 16 GPUs"},
         {"yes | head -c 17000000", "topology ./in", "limit of 16 MiB"},
         {"many 100000 '<a>'", "topology ./in", "limit of 64"},
         {0},
@@ -130,7 +133,27 @@ Test(limits, of_scenarios) {
         {"printf 'queues: {q: {window: \"'; many 101 '1-2 '; echo '\"}}'", SCENARIO, "100"},
         {"echo groups:; for g in a b c; do printf \" $g: \"; many 400000 'u '; echo; done", SCENARIO,
          "1000000"},
-        {"true", "sweep --hosts 1xdgx-1 --trace one.csv --vary seed=1..1000000000 --db x.db", "100000"},
+        {"echo queues:; for h in $(seq 0 20); do many 50 \" q$h-%d: {window: '$h:%d-24:00'}\\n\"; done",
+         SCENARIO, "limit of 1000 different windows"},
+        {"echo 'cluster: {pools: {a: {type: dgx-1, count: 200000}}}\nqueues: {q: {hosts: ['; many 11000 "
+         "'a-*,'; echo ']}}'",
+         CLUSTER, "limit of 256 MiB"},
+        {"printf 'groups:\n g: '; many 1000 'u%d '; printf '\n h: '; many 5000 'g '", SCENARIO,
+         "limit of 256 MiB"},
+        {0},
+    });
+}
+
+#define STUDY(command) command " --hosts 2000xdgx-1 --trace in"
+
+Test(limits, of_studies) {
+    assert_all_refused((const Excess[]){
+        {"cat one.csv", STUDY("sweep --vary seed=1..1000000000 --db x.db"), "100000"},
+        {"cat one.csv", STUDY("sweep --vary seed=1,2 --shard 1/100001 --db x.db"), "100000"},
+        {"cat one.csv", STUDY("compare --vary seed=1,2 --threads 1025"), "1,024"},
+        {"printf 'submit,duration,gpus\\n0,1,0.001\\n'", STUDY("fill --threads 1"), "10000000"},
+        {"letters 17000000 ' '", "check --hosts 1xdgx-1 --trace one.csv --baseline in",
+         "cannot read the baseline"},
         {0},
     });
 }
@@ -147,6 +170,13 @@ Test(limits, of_lsf_directories) {
         {LSF_FILE("lsb.queues") "many 1001 'Begin Queue\\nQUEUE_NAME=q%d\\nEnd Queue\\n'", LSF,
          "queues than the limit"},
         {LSF_FILE("lsb.queues") "yes \"#$(letters 999 a)\" | head -n 34000", LSF, "limit of 32 MiB"},
+        {LSF_FILE("lsf.conf") "for i in 1 2 3; do printf K=; many 340000 'a '; echo; done", LSF,
+         "limit of 1000000 words"},
+        {LSF_FILE("lsf.cluster") "echo 'Begin Host\nHOSTNAME RESOURCES\nh[1-1000] ('$(many 1000 'r%d "
+                                 "')')\nEnd Host'",
+         LSF, "limit of 1000000 names"},
+        {LSF_FILE("lsb.users") "echo 'Begin User\nUSER_NAME MAX_JOBS'; many 10001 'u%d 1\\n'; echo End User",
+         LSF, "lsb.users:10003: the directory passes the limit of 10000 limits"},
         {0},
     });
 }
