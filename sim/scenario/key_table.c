@@ -1,7 +1,5 @@
 #include "sim/scenario/keys.h"
 
-#include "core/base/limits.h"
-
 #include <stddef.h>
 #include <stdint.h>
 

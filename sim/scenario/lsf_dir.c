@@ -88,8 +88,7 @@ static bool files_read(LsfDir *dir, GError **error) {
                                                   "lsbatch/CLUSTER/configdir");
 }
 
-static int line_compare(const void *left, const void *right, void *unused) {
-    (void)unused;
+static int line_compare(const void *left, const void *right, void *context G_GNUC_UNUSED) {
     const LsfIgnored *a = left, *b = right;
     return (a->where.line > b->where.line) - (a->where.line < b->where.line);
 }

@@ -39,7 +39,8 @@ static bool hosts_add(LsfDir *dir, const char *word, Where where, GError **error
 static void label_read(const LsfRecord *record, const char *column, LsfHost *host) {
     const LsfField *field = lsf_take(record, column);
     if (field && !lsf_is(field->value, "!"))
-        node_put(lsf_branch(host->facts, "labels", NODE_MAP, field->where), column, lsf_as_text(field, NULL));
+        node_put(value_branch(host->facts, "labels", NODE_MAP, field->where), column,
+                 lsf_as_text(field, NULL));
 }
 
 static bool cluster_host_read(LsfDir *dir, const LsfRecord *record, GError **error) {
@@ -86,12 +87,10 @@ static bool hosts_infer(LsfDir *dir, GError **error) {
             return false;
     }
     const Node *groups = host_groups(dir);
-    for (uint32_t g = 0; groups && g < groups->count; g++)
-        for (uint32_t i = 0; i < groups->items[g]->count; i++) {
-            const Node *member = groups->items[g]->items[i];
+    NODE_EACH (group, groups)
+        NODE_EACH (member, group)
             if (word_is_host(dir, member->text) && !hosts_add(dir, member->text, member->where, error))
                 return false;
-        }
     return true;
 }
 
@@ -130,8 +129,9 @@ static bool user_slots_read(LsfDir *dir, const LsfRecord *record, const GPtrArra
         slots && hosts->len ? lsf_slot_limit(dir, slots, lsf_peek(record, "HOST_NAME")->value, error) : NULL;
     if (!limit)
         return !slots || !hosts->len;
-    node_append(lsf_branch(limit, "per_user", NODE_LIST, slots->where), node_new_scalar("all", slots->where));
-    Node *list = lsf_branch(limit, "per_host", NODE_LIST, slots->where);
+    node_append(value_branch(limit, "per_user", NODE_LIST, slots->where),
+                node_new_scalar("all", slots->where));
+    Node *list = value_branch(limit, "per_host", NODE_LIST, slots->where);
     if (g_hash_table_lookup(rows, &dir->other_host) != record) {
         for (guint i = 0; i < hosts->len; i++)
             node_append(list, node_new_scalar(((const LsfHost *)hosts->pdata[i])->name, slots->where));
@@ -140,7 +140,7 @@ static bool user_slots_read(LsfDir *dir, const LsfRecord *record, const GPtrArra
     node_append(list, node_new_scalar("all", slots->where));
     VEC_EACH (host, &dir->hosts.items)
         if (g_hash_table_lookup(rows, host) != record)
-            node_append(list, lsf_scalar(slots->where, "~%s", host->name));
+            node_append(list, node_new_printf(slots->where, "~%s", host->name));
     return true;
 }
 

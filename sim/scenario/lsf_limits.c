@@ -29,7 +29,7 @@ static bool mem_cap_read(LsfDir *dir, const LsfField *field, Node *limit, GError
     if (g_str_has_suffix(field->value, "%"))
         lsf_ignore(dir, field, "give the amount under `limits`");
     else if (parse_number(field->value, &number))
-        node_put(limit, "mem", lsf_scalar(field->where, "%s%s", field->value, unit ? unit : "M"));
+        node_put(limit, "mem", node_new_printf(field->where, "%s%s", field->value, unit ? unit : "M"));
     else if (parse_size(field->value, 1, &mib))
         node_put(limit, "mem", lsf_as_text(field, error));
     else
@@ -95,7 +95,8 @@ static bool user_limit_read(LsfDir *dir, const LsfRecord *record, const LsfField
     Node *limit = slots ? lsf_slot_limit(dir, slots, name->value, error) : NULL;
     if (!limit)
         return !slots;
-    Node *users = lsf_branch(limit, user_is_group(dir, name) ? "users" : "per_user", NODE_LIST, name->where);
+    Node *users =
+        value_branch(limit, user_is_group(dir, name) ? "users" : "per_user", NODE_LIST, name->where);
     const bool for_the_rest = lsf_is(name->value, "default");
     g_autofree char *own = user_name(name);
     node_append(users, node_new_scalar(for_the_rest ? "all" : own, name->where));
@@ -104,7 +105,7 @@ static bool user_limit_read(LsfDir *dir, const LsfRecord *record, const LsfField
         g_autofree char *other =
             listed && listed != name && !user_is_group(dir, listed) ? user_name(listed) : NULL;
         if (other)
-            node_append(users, lsf_scalar(listed->where, "~%s", other));
+            node_append(users, node_new_printf(listed->where, "~%s", other));
     }
     return true;
 }

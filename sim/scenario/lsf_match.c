@@ -1,15 +1,14 @@
 #include "sim/scenario/lsf_match.h"
 
 #include "core/model/cluster.h"
-#include "sim/scenario/values.h"
 
 #include <string.h>
 
 Node *matched_pool_range(const MatchedPool *pool, const char *prefix, int64_t from, int64_t end,
                          Where where) {
     return end - from == 1
-               ? lsf_scalar(where, "%s%s-%d", prefix, pool->node->key, (int)from)
-               : lsf_scalar(where, "%s%s-[%d-%d]", prefix, pool->node->key, (int)from, (int)end - 1);
+               ? node_new_printf(where, "%s%s-%d", prefix, pool->node->key, (int)from)
+               : node_new_printf(where, "%s%s-[%d-%d]", prefix, pool->node->key, (int)from, (int)end - 1);
 }
 
 bool match_is_from_lsf(const Match *match, const Node *node) {
@@ -41,8 +40,8 @@ static Node *names_fold(const GPtrArray *names, Where where) {
              last + 1 < names->len && name_follows(names->pdata[last], names->pdata[last + 1], stem);)
             last++;
         node_append(list, last == first ? node_new_scalar(name, where)
-                                        : lsf_scalar(where, "%.*s[%s-%s]", (int)stem, name, name + stem,
-                                                     (char *)names->pdata[last] + stem));
+                                        : node_new_printf(where, "%.*s[%s-%s]", (int)stem, name, name + stem,
+                                                          (char *)names->pdata[last] + stem));
     }
     return list;
 }
@@ -262,7 +261,7 @@ bool lsf_dir_match(const LsfDir *dir, Node *scenario, Warnings *warnings, GError
             facts_add(&match, NULL, host->name, host);
     if (matched) {
         if (match.said->count)
-            facts_place(&match, lsf_branch(scenario, "cluster", NODE_MAP, dir->tree->where));
+            facts_place(&match, value_branch(scenario, "cluster", NODE_MAP, dir->tree->where));
         usages_prune(&match, node_get(scenario, "scheduler"), "reserve_per");
         usages_prune(&match, node_get(scenario, "scheduler"), "never_gather");
     }

@@ -45,6 +45,13 @@ static bool list_adds(const Node *list) {
     return false;
 }
 
+static bool list_has_all(const Node *list) {
+    NODE_EACH (word, list)
+        if (g_str_equal(word->text, "all"))
+            return true;
+    return false;
+}
+
 static bool list_follow(Match *match, Node *owner, const char *key, bool is_a_group, GError **error) {
     const Node *before = node_get(owner, key);
     if (!before || before->kind != NODE_LIST)
@@ -86,12 +93,12 @@ static void queue_borrow(Match *match, Node *queue, const Node *words) {
         warnings_add(match->warnings,
                      "no elastic pool has a label that RC_HOSTS of queue '%s' names, so it may use them all",
                      queue->key);
-    const bool has_all = !hosts || lsf_list_has(hosts, "all") || (hosts->count > 0 && !list_adds(hosts));
+    const bool has_all = !hosts || list_has_all(hosts) || (hosts->count > 0 && !list_adds(hosts));
     VEC_EACH (pool, &match->pools) {
         const bool borrowed = !any_labelled || pool_is_borrowed(pool, words);
         if (pool->end == pool->elastic || (borrowed && has_all) || (!borrowed && hosts && hosts->count == 0))
             continue;
-        hosts = lsf_branch(queue, "hosts", NODE_LIST, words->where);
+        hosts = value_branch(queue, "hosts", NODE_LIST, words->where);
         node_append(hosts,
                     matched_pool_range(pool, borrowed ? "" : "~", pool->elastic, pool->end, words->where));
     }
@@ -103,16 +110,16 @@ bool match_lists(Match *match, GError **error) {
     for (uint32_t i = 0; i < node_count(groups); i++)
         if (!list_follow(match, groups, groups->items[i]->key, true, error))
             return false;
-    for (uint32_t i = 0; i < node_count(queues); i++) {
-        const Node *borrowed = node_get(match->dir->borrowed_hosts, queues->items[i]->key);
-        if (!list_follow(match, queues->items[i], "hosts", false, error))
+    NODE_EACH (queue, queues) {
+        const Node *borrowed = node_get(match->dir->borrowed_hosts, queue->key);
+        if (!list_follow(match, queue, "hosts", false, error))
             return false;
         if (borrowed)
-            queue_borrow(match, queues->items[i], borrowed);
+            queue_borrow(match, queue, borrowed);
     }
-    for (uint32_t i = 0; i < node_count(limits); i++)
-        if (!list_follow(match, limits->items[i], "hosts", false, error) ||
-            !list_follow(match, limits->items[i], "per_host", false, error))
+    NODE_EACH (limit, limits)
+        if (!list_follow(match, limit, "hosts", false, error) ||
+            !list_follow(match, limit, "per_host", false, error))
             return false;
     return true;
 }

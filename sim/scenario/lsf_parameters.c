@@ -7,7 +7,7 @@ static Node *as_unit(const LsfField *field, GError **error) {
     const char unit = g_ascii_toupper(*field->value), *rest = field->value + 1;
     if (!strchr("KMGTP", unit) || (*rest && !lsf_is(rest, "B")))
         return lsf_refuse(field, "a unit such as MB or GB", error);
-    return lsf_scalar(field->where, "%c", unit);
+    return node_new_printf(field->where, "%c", unit);
 }
 
 static Node *as_first_name(const LsfField *field, GError **error) {
@@ -86,7 +86,7 @@ static bool partitions_read(LsfDir *dir, GError **error) {
             continue;
         lsf_take(partition, "HOSTS");
         lsf_take(partition, "HPART_NAME");
-        node_put(lsf_branch(dir->tree, "scheduler", NODE_MAP, hosts->where), "order",
+        node_put(value_branch(dir->tree, "scheduler", NODE_MAP, hosts->where), "order",
                  node_new_scalar("fairshare", hosts->where));
         if (!lsf_rules_apply(partition_rules, partition, dir->tree, error))
             return false;

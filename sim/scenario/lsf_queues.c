@@ -38,8 +38,8 @@ static Node *run_time_read(char *word, Where where) {
     const Time span = hours * HOUR + milli_minutes * (MINUTE / MILLI);
     if (span % MINUTE != 0)
         return node_new_scalar(format_seconds(span).text, where);
-    return span % HOUR ? lsf_scalar(where, "%" G_GINT64_FORMAT "m", span / MINUTE)
-                       : lsf_scalar(where, "%" G_GINT64_FORMAT "h", span / HOUR);
+    return span % HOUR ? node_new_printf(where, "%" G_GINT64_FORMAT "m", span / MINUTE)
+                       : node_new_printf(where, "%" G_GINT64_FORMAT "h", span / HOUR);
 }
 
 static Node *as_run_limit(const LsfField *field, GError **error) {
@@ -54,8 +54,7 @@ static Node *as_run_limit(const LsfField *field, GError **error) {
     return g_steal_pointer(&node);
 }
 
-static Node *as_elastic(const LsfField *field, GError **error) {
-    (void)error;
+static Node *as_elastic(const LsfField *field, GError **error G_GNUC_UNUSED) {
     return node_new_scalar(lsf_is(field->value, "none") ? "false" : "true", field->where);
 }
 
@@ -86,7 +85,7 @@ static bool reserve_read(LsfDir *dir, const LsfRecord *record, Node *queue, GErr
     const LsfField *sleep = lsf_take_last(&dir->files, LSF_PARAMETERS, "MBD_SLEEP_TIME");
     if (sleep && (!parse_integer(sleep->value, &seconds) || seconds < 1 || seconds > INT32_MAX))
         return lsf_refuse(sleep, "a number of seconds", error);
-    node_put(queue, "reserve", lsf_scalar(field->where, "%" G_GINT64_FORMAT, periods * seconds));
+    node_put(queue, "reserve", node_new_printf(field->where, "%" G_GINT64_FORMAT, periods * seconds));
     return true;
 }
 
@@ -101,10 +100,10 @@ static bool slot_limits_read(LsfDir *dir, const LsfRecord *record, const char *q
         Node *limit = lsf_slot_limit(dir, field, queue, error);
         if (!limit)
             return false;
-        node_append(lsf_branch(limit, "queues", NODE_LIST, field->where),
+        node_append(value_branch(limit, "queues", NODE_LIST, field->where),
                     node_new_scalar(queue, field->where));
         if (kinds[i].for_each)
-            node_append(lsf_branch(limit, kinds[i].for_each, NODE_LIST, field->where),
+            node_append(value_branch(limit, kinds[i].for_each, NODE_LIST, field->where),
                         node_new_scalar("all", field->where));
     }
     return true;
@@ -130,8 +129,7 @@ static bool queue_read(LsfDir *dir, const LsfRecord *record, GError **error) {
 }
 
 static int64_t queue_priority(const Node *queue) {
-    const char *text = node_text(queue, "priority");
-    return text ? g_ascii_strtoll(text, NULL, 10) : 1;
+    return value_integer(queue, "priority", 1);
 }
 
 /* Returns false if the priorities do not allow it. `victims` is a mapping, so that it holds each queue once.
@@ -150,9 +148,9 @@ static bool preemption_read(LsfDir *dir, const LsfField *field, const Node *queu
                             bool preemptive, Node *victims, GError **error) {
     const Node *queues = node_get(dir->tree, "queues");
     g_auto(GStrv) names = lsf_words(list);
-    for (uint32_t i = 0; !*names && i < queues->count; i++)
-        preemption_allow(victims, preemptive ? queue : queues->items[i],
-                         preemptive ? queues->items[i] : queue, field->where);
+    if (!*names)
+        NODE_EACH (other, queues)
+            preemption_allow(victims, preemptive ? queue : other, preemptive ? other : queue, field->where);
     for (char **name = names; *name; name++) {
         char *preference = strchr(*name, '+');
         if (preference) {
@@ -185,11 +183,10 @@ static bool preemptions_read(LsfDir *dir, GError **error) {
             (higher && !preemption_read(dir, field, queues->items[i], higher, false, victims, error)))
             return false;
     }
-    for (uint32_t i = 0; i < victims->count; i++) {
-        const Node *lower = victims->items[i];
+    NODE_EACH (lower, victims) {
         Node *list = node_put(node_get(queues, lower->key), "preempts", node_new(NODE_LIST, lower->where));
-        for (uint32_t j = 0; j < lower->count; j++)
-            node_append(list, node_copy(lower->items[j]));
+        NODE_EACH (victim, lower)
+            node_append(list, node_copy(victim));
     }
     return true;
 }

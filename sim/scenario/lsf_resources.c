@@ -42,7 +42,7 @@ static void host_give(Resources *resources, LsfHost *host, const char *name, con
                       bool consumable, Where where) {
     if (node_get(node_get(host->facts, "labels"), name) || node_get(node_get(host->facts, "resources"), name))
         return;
-    node_put(lsf_branch(host->facts, consumable ? "resources" : "labels", NODE_MAP, where), name,
+    node_put(value_branch(host->facts, consumable ? "resources" : "labels", NODE_MAP, where), name,
              node_new_scalar(value, where));
     if (consumable)
         node_put(resources->on_hosts, name, node_new_scalar(NULL, where));
@@ -128,7 +128,7 @@ static bool instance_read(Resources *resources, const char *name, const LsfField
     const bool on_each =
         lsf_is(*words, "default") || (hosts->len <= 1 && !everywhere && !lsf_is(*words, "others"));
     if (consumable && !on_each && alone) {
-        node_put(lsf_branch(dir->tree, "cluster.resources", NODE_MAP, location->where), name,
+        node_put(value_branch(dir->tree, "cluster.resources", NODE_MAP, location->where), name,
                  node_new_scalar(value, location->where));
         if (!everywhere)
             lsf_note(&dir->files, location->where,
@@ -162,7 +162,7 @@ static bool map_read(Resources *resources, const LsfRecord *record, GError **err
 }
 
 static void method_set(LsfDir *dir, const char *resource, const char *method, Where where) {
-    node_put(lsf_branch(dir->tree, "scheduler.reserve_per", NODE_MAP, where), resource,
+    node_put(value_branch(dir->tree, "scheduler.reserve_per", NODE_MAP, where), resource,
              node_new_scalar(method, where));
 }
 
@@ -194,7 +194,7 @@ static bool usage_apply(LsfDir *dir, const LsfRecord *record, const char *resour
         method_set(dir, resource, methods[m][1], method->where);
     g_autoptr(Node) gathered = reserve ? lsf_as_flag(reserve, error) : NULL;
     if (gathered && lsf_is(gathered->text, "false"))
-        node_append(lsf_branch(dir->tree, "scheduler.never_gather", NODE_LIST, reserve->where),
+        node_append(value_branch(dir->tree, "scheduler.never_gather", NODE_LIST, reserve->where),
                     node_new_scalar(resource, reserve->where));
     return !reserve || gathered;
 }

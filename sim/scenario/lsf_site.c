@@ -16,7 +16,7 @@ const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **e
 }
 
 Node *lsf_define(LsfDir *dir, const char *path, const LsfField *name, Node *node, GError **error) {
-    Node *map = lsf_branch(dir->tree, path, NODE_MAP, name->where);
+    Node *map = value_branch(dir->tree, path, NODE_MAP, name->where);
     const Node *earlier = node_get(map, name->value);
     if (!earlier)
         return node_put(map, name->value, node);
@@ -35,8 +35,8 @@ void lsf_ignore(LsfDir *dir, const LsfField *field, const char *why) {
 Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
     g_autoptr(Node) words = lsf_as_names(field, NULL);
     Node *list = node_new(NODE_LIST, field->where);
-    for (uint32_t i = 0; i < words->count; i++) {
-        char *word = words->items[i]->text;
+    NODE_EACH (item, words) {
+        char *word = item->text;
         const size_t length = strcspn(word, "+!");
         if (length == 0 || strchr(word, '@') || lsf_is(word, "allremote")) {
             lsf_note(&dir->files, field->where, "the hosts of '%s' are not in these files, and are left out",
@@ -55,7 +55,7 @@ Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
 }
 
 Node *lsf_limit_add(LsfDir *dir, Node *limit, GError **error) {
-    Node *limits = lsf_branch(dir->tree, "limits", NODE_LIST, limit->where);
+    Node *limits = value_branch(dir->tree, "limits", NODE_LIST, limit->where);
     node_append(limits, limit);
     if (limits->count <= MAX_ENTRIES)
         return limit;
@@ -68,7 +68,7 @@ Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GErr
     if (!count)
         return NULL;
     Node *limit = node_new(NODE_MAP, slots->where);
-    node_put(limit, "name", lsf_scalar(slots->where, "%s of %s", slots->key->name, owner));
+    node_put(limit, "name", node_new_printf(slots->where, "%s of %s", slots->key->name, owner));
     node_put(limit, "slots", count);
     return lsf_limit_add(dir, limit, error);
 }

@@ -70,13 +70,11 @@ Node *lsf_pairs(const LsfField *field, const char *text, GError **error) {
     return g_steal_pointer(&pairs);
 }
 
-Node *lsf_as_text(const LsfField *field, GError **error) {
-    (void)error;
+Node *lsf_as_text(const LsfField *field, GError **error G_GNUC_UNUSED) {
     return node_new_scalar(field->value, field->where);
 }
 
-Node *lsf_as_lower_case(const LsfField *field, GError **error) {
-    (void)error;
+Node *lsf_as_lower_case(const LsfField *field, GError **error G_GNUC_UNUSED) {
     g_autofree char *text = g_ascii_strdown(field->value, -1);
     return node_new_scalar(text, field->where);
 }
@@ -93,11 +91,10 @@ Node *lsf_as_count(const LsfField *field, GError **error) {
     int64_t count;
     if (!parse_integer(field->value, &count) || count < 0)
         return lsf_refuse(field, "a whole number", error);
-    return lsf_scalar(field->where, "%" G_GINT64_FORMAT, count);
+    return node_new_printf(field->where, "%" G_GINT64_FORMAT, count);
 }
 
-Node *lsf_as_names(const LsfField *field, GError **error) {
-    (void)error;
+Node *lsf_as_names(const LsfField *field, GError **error G_GNUC_UNUSED) {
     /* A list may be in parentheses in either layout, and have commas outside the brackets of a range. */
     g_autofree char *text = g_strdup(field->value);
     bool in_range = false;
@@ -122,15 +119,6 @@ Node *lsf_as_shares(const LsfField *field, GError **error) {
     return lsf_pairs(field, pairs, error);
 }
 
-Node *lsf_branch(Node *map, const char *path, NodeKind kind, Where where) {
-    const char *dot = strchr(path, '.');
-    g_autofree char *key = g_strndup(path, dot ? (size_t)(dot - path) : strlen(path));
-    Node *child = node_get(map, key);
-    if (node_is_null(child))
-        child = node_put(map, key, node_new(dot ? NODE_MAP : kind, where));
-    return dot ? lsf_branch(child, dot + 1, kind, where) : child;
-}
-
 bool lsf_rules_apply(const LsfRule *rules, const LsfRecord *record, Node *into, GError **error) {
     for (const LsfRule *rule = rules; rule->key; rule++) {
         const LsfField *field = lsf_take(record, rule->key);
@@ -141,23 +129,8 @@ bool lsf_rules_apply(const LsfRule *rules, const LsfRecord *record, Node *into, 
             return false;
         const char *dot = strrchr(rule->target, '.');
         g_autofree char *parent = dot ? g_strndup(rule->target, dot - rule->target) : NULL;
-        node_put(dot ? lsf_branch(into, parent, NODE_MAP, field->where) : into, dot ? dot + 1 : rule->target,
-                 node);
+        node_put(dot ? value_branch(into, parent, NODE_MAP, field->where) : into,
+                 dot ? dot + 1 : rule->target, node);
     }
     return true;
-}
-
-Node *lsf_scalar(Where where, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    return node_new_scalar(text, where);
-}
-
-bool lsf_list_has(const Node *list, const char *word) {
-    for (uint32_t i = 0; list && i < list->count; i++)
-        if (g_strcmp0(list->items[i]->text, word) == 0)
-            return true;
-    return false;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/scenario/lsf_file.h"
+#include "sim/scenario/values.h"
 
 #define LSF_BLANKS " \t"
 
@@ -40,11 +41,3 @@ typedef struct {
 } LsfRule;
 
 bool lsf_rules_apply(const LsfRule *rules, const LsfRecord *record, Node *into, GError **error);
-
-/* The node at a dotted key, which is made, with the mappings above it, if it is not there. */
-Node *lsf_branch(Node *map, const char *path, NodeKind kind, Where where);
-
-Node *lsf_scalar(Where where, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* Whether a list, which may be NULL, has that word. */
-bool lsf_list_has(const Node *list, const char *word);

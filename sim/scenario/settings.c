@@ -50,9 +50,7 @@ static Node *file_read(const SettingsInput *input, GError **error) {
 
 /* Puts a flag's value in a section, in place of the keys that it replaces. */
 static void flag_put(Node *tree, const char *section_name, const char *name, Node *value) {
-    Node *section = node_get(tree, section_name);
-    if (!section)
-        section = node_put(tree, section_name, node_new(NODE_MAP, value->where));
+    Node *section = value_branch(tree, section_name, NODE_MAP, value->where);
     value_remove_rivals(key_child(key_at(section_name), name), section);
     node_put(section, name, value);
 }

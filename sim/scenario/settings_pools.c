@@ -63,18 +63,13 @@ static bool pool_settle_count(Node *pool, GPtrArray *names, GError **error) {
     return true;
 }
 
-static Node *map_child(Node *map, const char *key, Where where) {
-    Node *child = node_get(map, key);
-    return child ? child : node_put(map, key, node_new(NODE_MAP, where));
-}
-
 static bool nodes_read(Settings *settings, Node *cluster, GError **error) {
     const Node *path = node_get(cluster, "nodes");
     if (!path)
         return true;
     if (!(settings->nodes = node_list_read(path->text, &settings->warnings, error)))
         return false;
-    Node *pool = map_child(map_child(cluster, "pools", path->where), NODES_POOL, path->where);
+    Node *pool = value_branch(cluster, "pools." NODES_POOL, NODE_MAP, path->where);
     if (node_get(pool, "type"))
         return fail_at(error, node_get(pool, "type")->where, "the node list gives the types of its pool");
     if (node_get(pool, "names"))

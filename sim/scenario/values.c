@@ -90,6 +90,15 @@ void value_overlay(Node *map, const Node *over) {
     }
 }
 
+Node *value_branch(Node *map, const char *path, NodeKind kind, Where where) {
+    const char *dot = strchr(path, '.');
+    g_autofree char *key = g_strndup(path, dot ? (size_t)(dot - path) : strlen(path));
+    Node *child = node_get(map, key);
+    if (node_is_null(child))
+        child = node_put(map, key, node_new(dot ? NODE_MAP : kind, where));
+    return dot ? value_branch(child, dot + 1, kind, where) : child;
+}
+
 void value_remove_rivals(const Key *key, Node *map) {
     g_auto(GStrv) rivals = g_strsplit(key && key->rivals ? key->rivals : "", " ", -1);
     for (char **rival = rivals; *rival; rival++)

@@ -24,6 +24,9 @@ void value_rewrite_paths(const Key *key, Node *node, PathRewrite *rewrite, void 
 /* Lays `over` on a mapping: mappings merge, and anything else replaces. */
 void value_overlay(Node *map, const Node *over);
 
+/* The node at a dotted key, which is made, with the mappings above it, if it is not there. */
+Node *value_branch(Node *map, const char *path, NodeKind kind, Where where);
+
 /* Removes from a mapping the keys that `key`, which may be NULL, replaces. */
 void value_remove_rivals(const Key *key, Node *map);
 
