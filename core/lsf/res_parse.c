@@ -25,10 +25,8 @@ static bool alternatives_check(const Parser *parser, uint32_t count) {
 }
 
 static bool simple_parse(Parser *parser, ResReq *req) {
-    static const ResTerm nothing;
-    static const ResChoice only = {&nothing, 1};
     Scanner *scanner = &parser->scanner;
-    *req = (ResReq){&only, 1, false};
+    *req = res_req_none;
     for (bool first = true; scan_peek(scanner) && *scanner->at != '}'; first = false) {
         const char *start = scanner->at;
         ResReq section;

@@ -3,6 +3,10 @@
 
 #include "core/base/parse.h"
 
+static const ResTerm no_term;
+static const ResChoice only_choice = {&no_term, 1};
+const ResReq res_req_none = {&only_choice, 1, false};
+
 const Usage *usage_find(const Usage *list, const char *name) {
     while (list && !g_str_equal(list->name, name))
         list = list->next;

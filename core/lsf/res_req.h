@@ -55,6 +55,9 @@ typedef struct {
     bool braced; /* it was written as a compound, or as alternatives in braces */
 } ResReq;
 
+/* One choice of one term, which says nothing. */
+extern const ResReq res_req_none;
+
 /* Whether a scenario's string is one that LSF takes under that syntax. */
 bool res_req_check(const char *text, GpuSyntax syntax, GError **error);
 

@@ -13,14 +13,6 @@
 /* Reads one item of a section into a term. */
 typedef bool ItemReader(Scanner *scanner, Dialect dialect, ResTerm *term);
 
-static bool is(const char *text, const char *word) {
-    return g_str_equal(text, word);
-}
-
-static bool is_one_of(const char *text, const char *const *words) {
-    return g_strv_contains(words, text);
-}
-
 static void pass_over(Scanner *scanner, ResTerm *term, const char *part) {
     term->unmodelled = words_with(scanner->arena, term->unmodelled, part);
 }
@@ -158,7 +150,7 @@ static bool affinity_read(Scanner *scanner, Dialect dialect G_GNUC_UNUSED, ResTe
     if (!value)
         return false;
     const bool counted = scan_take(scanner, "(");
-    if (distribute && (counted || !(is(value, "pack") || is(value, "any"))))
+    if (distribute && (counted || !(g_str_equal(value, "pack") || g_str_equal(value, "any"))))
         pass_over(scanner, term, "distribute= in affinity[], other than pack,");
     if (!term->affinity.threads && !term->affinity.sockets)
         term->affinity.cores = MAX(term->affinity.cores, 1);
@@ -169,7 +161,7 @@ static bool affinity_read(Scanner *scanner, Dialect dialect G_GNUC_UNUSED, ResTe
 
 /* ngpus_physical, or one of the three names of the time before -gpu. */
 static bool gpu_count_set(Scanner *scanner, Dialect dialect, const char *name, char *value, GpuReq *gpu) {
-    const bool legacy = !is(name, "ngpus_physical");
+    const bool legacy = !g_str_equal(name, "ngpus_physical");
     if (legacy && dialect.syntax != SYNTAX_N)
         return fail(scanner->error, STATUS_BAD_INPUT,
                     "%s cannot be used with LSB_GPU_NEW_SYNTAX (gpu_syntax); use -gpu", name);
@@ -186,15 +178,15 @@ static bool gpu_count_set(Scanner *scanner, Dialect dialect, const char *name, c
     gpu->num.per = per;
     gpu->from[GPU_NUM] = dialect.level;
     if (legacy) {
-        gpu->exclusive_process = !is(name, "ngpus_shared");
+        gpu->exclusive_process = !g_str_equal(name, "ngpus_shared");
         gpu->from[GPU_MODE] = dialect.level;
     }
     return true;
 }
 
 static bool amount_read(Scanner *scanner, Dialect dialect, const char *value, Usage *usage) {
-    const bool memory = is(usage->name, "mem");
-    const bool size = memory || is(usage->name, "swp") || is(usage->name, "tmp") ||
+    const bool memory = g_str_equal(usage->name, "mem");
+    const bool size = memory || g_str_equal(usage->name, "swp") || g_str_equal(usage->name, "tmp") ||
                       (*value && g_ascii_isalpha(value[strlen(value) - 1]));
     Amount amount;
     if (!(size ? parse_size(value, dialect.mem_unit_kib, &amount) : parse_milli(value, &amount)) ||
@@ -226,7 +218,7 @@ static bool usage_read(Scanner *scanner, Dialect dialect, const char *name, ResT
 
 /* duration=, decay= and threshold=, which say when a reservation is given up. */
 static bool release_read(Scanner *scanner, const char *name, ResTerm *term) {
-    if (is(name, "duration"))
+    if (g_str_equal(name, "duration"))
         pass_over(scanner, term, "the release of rusage[] before a job ends");
     if (!scan_take(scanner, "("))
         return word_take(scanner, "a value") != NULL;
@@ -241,15 +233,15 @@ static bool rusage_read(Scanner *scanner, Dialect dialect, ResTerm *term) {
     const char *name = word_take(scanner, "a resource's name");
     if (!name || !scan_expect(scanner, "="))
         return false;
-    if (is(name, "ngpus"))
+    if (g_str_equal(name, "ngpus"))
         return fail(scanner->error, STATUS_BAD_INPUT,
                     "ngpus cannot be reserved; use -gpu, or ngpus_physical");
-    if (is_one_of(name, releases))
+    if (g_strv_contains(releases, name))
         return release_read(scanner, name, term);
     GpuOption option = GPU_MODE;
-    while (option < GPU_OPTIONS && !is(name, gpu_option_name(option)))
+    while (option < GPU_OPTIONS && !g_str_equal(name, gpu_option_name(option)))
         option++;
-    if (option == GPU_OPTIONS && !is_one_of(name, counts))
+    if (option == GPU_OPTIONS && !g_strv_contains(counts, name))
         return usage_read(scanner, dialect, name, term);
     if (option < GPU_GVENDOR || option == GPU_GTILE)
         return fail(scanner->error, STATUS_BAD_INPUT, "%s cannot be written in rusage[]; use -gpu", name);
@@ -294,7 +286,7 @@ static bool section_open(Scanner *scanner, const struct Section **section) {
     }
     Suggestion suggestion = {.typed = name};
     for (*section = sections; *section < sections + G_N_ELEMENTS(sections); ++*section)
-        if (is(name, (*section)->name))
+        if (g_str_equal(name, (*section)->name))
             return true;
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         suggestion_offer(&suggestion, sections[i].name);

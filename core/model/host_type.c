@@ -20,7 +20,8 @@ bool host_type_equal(const HostType *a, const HostType *b) {
     return true;
 }
 
-bool host_type_connects(const HostType *type, uint32_t gpus) {
+/* Those of the GPUs that links among them connect to the lowest. */
+static uint32_t first_group(const HostType *type, uint32_t gpus) {
     uint32_t reached = gpus & -gpus;
     for (uint32_t frontier = reached; frontier;) {
         uint32_t next = 0;
@@ -31,7 +32,21 @@ bool host_type_connects(const HostType *type, uint32_t gpus) {
         reached |= next;
         frontier = next;
     }
-    return reached == gpus;
+    return reached;
+}
+
+bool host_type_connects(const HostType *type, uint32_t gpus) {
+    return first_group(type, gpus) == gpus;
+}
+
+int32_t host_type_most_connected(const HostType *type, uint32_t gpus) {
+    int32_t most = 0;
+    while (gpus) {
+        const uint32_t group = first_group(type, gpus);
+        most = MAX(most, mask_count(group));
+        gpus &= ~group;
+    }
+    return most;
 }
 
 bool host_type_links_alike(const HostType *type) {

@@ -19,5 +19,8 @@ bool host_type_equal(const HostType *a, const HostType *b);
 /* Whether the GPUs of a mask are connected by links among themselves, directly or not. One GPU always is. */
 bool host_type_connects(const HostType *type, uint32_t gpus);
 
+/* The size of the largest group of them that is so connected. */
+int32_t host_type_most_connected(const HostType *type, uint32_t gpus);
+
 /* Whether the links between two GPUs depend only on whether they share a socket. */
 bool host_type_links_alike(const HostType *type);

@@ -50,11 +50,14 @@ bool binder_has_history(Binder *binder) {
 }
 
 const char *binder_text(Binder *binder, const char *text) {
-    return memo_text(binder->copies, binder->model->arena, text);
+    return text ? binder_copy(binder, text, strlen(text) + 1, 1) : NULL;
 }
 
 const void *binder_copy(Binder *binder, const void *items, size_t count, size_t item_size) {
-    return memo_copy(binder->copies, binder->model->arena, items, count * item_size);
+    void **slot = memo_slot(binder->copies, items, count * item_size);
+    if (!*slot)
+        *slot = arena_copy(binder->model->arena, items, count, item_size);
+    return *slot;
 }
 
 static Note *note_find(Binder *binder, const char *text) {

@@ -32,7 +32,7 @@ Binder *binder_new(Model *model);
  * the scenario and no fault of theirs. */
 bool binder_has_history(Binder *binder);
 
-/* The model's one copy of a text, or of an array of values that have no padding. */
+/* The model's one copy of a text, or of an array of values that have no padding. A NULL text gives NULL. */
 const char *binder_text(Binder *binder, const char *text);
 const void *binder_copy(Binder *binder, const void *items, size_t count, size_t item_size);
 

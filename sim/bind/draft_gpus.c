@@ -189,8 +189,8 @@ bool draft_gpus(Draft *draft, const GpuReq *req, Chunk *chunk) {
         return false;
 
     GpuNeed *need = &chunk->gpu;
-    const bool bound = chunk->threads_per_task || chunk->cores_per_task || chunk->sockets_per_task;
-    need->near_cores = bound && (req->aff || req->from[GPU_AFF] == LEVEL_NONE) && !req->block;
+    need->near_cores =
+        chunk_binds_cores(chunk) && (req->aff || req->from[GPU_AFF] == LEVEL_NONE) && !req->block;
     if (serves == SERVES_VGPUS)
         return need_vgpu(draft, vm, chunk);
     if (share) {
@@ -207,27 +207,10 @@ bool draft_gpus(Draft *draft, const GpuReq *req, Chunk *chunk) {
     return true;
 }
 
-/* The size of the largest group of these GPUs that links connect. */
-static int32_t most_connected(const HostType *type, uint32_t gpus) {
-    int32_t most = 0;
-    while (gpus) {
-        uint32_t group = 0;
-        for (uint32_t reached = gpus & -gpus; reached != group;) {
-            group = reached;
-            MASK_EACH (from, group)
-                MASK_EACH (to, gpus & ~reached)
-                    reached |= (uint32_t)(type->links[from][to] > 0) << to;
-        }
-        most = MAX(most, mask_count(group));
-        gpus &= ~group;
-    }
-    return most;
-}
-
 int32_t gpu_need_most(const GpuNeed *need, const Cluster *cluster, uint32_t type, bool linked) {
     const HostType *host = &cluster->types[type];
     const uint32_t allowed = need->allowed[type];
-    const int32_t gpus = linked ? most_connected(host, allowed) : mask_count(allowed);
+    const int32_t gpus = linked ? host_type_most_connected(host, allowed) : mask_count(allowed);
     if (need->use != USE_MIG || !allowed)
         return gpus;
     const Gpu *gpu = &host->gpus[__builtin_ctz(allowed)];

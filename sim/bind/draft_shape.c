@@ -18,7 +18,7 @@ bool draft_chunk(Draft *draft, const ResTerm *term, const GpuReq *gpu, Chunk *ch
     };
     for (const Word *part = term->unmodelled; part; part = part->next)
         draft_note(draft, NOT_MODELLED, part->text);
-    if ((chunk->threads_per_task || chunk->cores_per_task || chunk->sockets_per_task) &&
+    if (chunk_binds_cores(chunk) &&
         !draft_narrow(draft, &chunk->hosts, host_sets_where(sets, host_takes_affinity, NULL, 0)))
         return draft_refuse(draft, "no host that it may use takes jobs with affinity[]");
     if ((gpu && !draft_gpus(draft, gpu, chunk)) || !draft_select(draft, term, chunk))
@@ -142,14 +142,6 @@ static Amount least_times(const Chunk *chunk, ClaimRule rule) {
                                              : 1;
 }
 
-static Amount least_gpus(const Chunk *chunk) {
-    const GpuNeed *need = &chunk->gpu;
-    const Amount each = need->use == USE_MIG ? GPU_WHOLE / 7 * need->mig_compute
-                        : need->portion      ? need->portion
-                                             : GPU_WHOLE;
-    return each * need->count * least_times(chunk, need->rule);
-}
-
 static void shape_complete(Binder *binder, Shape *shape) {
     shape->least_gpus = shape->least_cpu = UNLIMITED;
     host_sets_use(binder->sets, shape->hosts);
@@ -159,7 +151,7 @@ static void shape_complete(Binder *binder, Shape *shape) {
         for (const Chunk *chunk = alternative->chunks; chunk < alternative->chunks + alternative->chunk_count;
              chunk++) {
             host_sets_use(binder->sets, chunk->hosts);
-            gpus += least_gpus(chunk);
+            gpus += gpu_need_each(&chunk->gpu) * chunk->gpu.count * least_times(chunk, chunk->gpu.rule);
             cpu += chunk->claims[0].amount * least_times(chunk, chunk->claims[0].rule);
         }
         shape->least_gpus = MIN(shape->least_gpus, gpus);

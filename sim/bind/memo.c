@@ -1,7 +1,5 @@
 #include "sim/bind/memo.h"
 
-#include <string.h>
-
 static void memo_clear(void *data) {
     Memo *memo = data;
     names_free(memo->keys);
@@ -19,15 +17,4 @@ void **memo_slot(Memo *memo, const void *key, size_t size) {
     while (memo->values.count <= id)
         *vec_add(&memo->values) = NULL;
     return &memo->values.items[id];
-}
-
-const void *memo_copy(Memo *memo, Arena *arena, const void *bytes, size_t size) {
-    void **slot = memo_slot(memo, bytes, size);
-    if (!*slot)
-        *slot = arena_copy(arena, bytes, size, 1);
-    return *slot;
-}
-
-const char *memo_text(Memo *memo, Arena *arena, const char *text) {
-    return text ? memo_copy(memo, arena, text, strlen(text) + 1) : NULL;
 }

@@ -16,9 +16,3 @@ Memo *memo_new(Arena *arena);
 /* Where the value of a key is kept; it holds NULL at first. The address lasts until this memo is next used. A
  * key must have no padding. */
 void **memo_slot(Memo *memo, const void *key, size_t size);
-
-/* The one copy of these bytes, which is made in the arena if they are new. */
-const void *memo_copy(Memo *memo, Arena *arena, const void *bytes, size_t size);
-
-/* The same for a text. NULL gives NULL. */
-const char *memo_text(Memo *memo, Arena *arena, const char *text);

@@ -57,9 +57,7 @@ static bool ceiling_check(const ResReq *job, const ResReq *queue, GError **error
 
 static bool res_reqs_merge(Arena *arena, const Policy *policy, const Levels *levels, ResReq *merged,
                            GError **error) {
-    static const ResTerm nothing;
-    static const ResChoice only = {&nothing, 1};
-    *merged = (ResReq){&only, 1, false};
+    *merged = res_req_none;
     if (!job_res_reqs_join(arena, policy, levels->job_res_reqs, merged, error))
         return false;
     const ResReq job = *merged;
@@ -71,7 +69,7 @@ static bool res_reqs_merge(Arena *arena, const Policy *policy, const Levels *lev
         if (!res_req_parse(arena, rules->res_req, dialect_of(policy, level), &lower, error) ||
             (level == LEVEL_QUEUE && !ceiling_check(&job, &lower, error)))
             return false;
-        if (merged->choices == &only)
+        if (merged->choices == res_req_none.choices)
             *merged = lower;
         else if (!res_req_merge(arena, merged, &lower, error))
             return false;

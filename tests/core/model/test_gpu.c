@@ -97,6 +97,8 @@ Test(host_type, gpus_connect_only_through_each_other) {
     cr_assert(host_type_connects(&chain, 0x8));
     cr_assert_not(host_type_connects(&chain, 0x5));
     cr_assert_not(host_type_connects(&chain, 0xf));
+    cr_assert_eq(host_type_most_connected(&chain, 0xf), 3);
+    cr_assert_eq(host_type_most_connected(&chain, 0xd), 1);
 }
 
 Test(host_type, equality_looks_at_all_but_the_name) {
