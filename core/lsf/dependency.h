@@ -1,7 +1,8 @@
 /* The expression of `bsub -w`, as it was written. Binding finds the jobs that its words name. */
 #pragma once
 
-#include "core/lsf/res_req.h"
+#include "core/lsf/scanner.h"
+#include "core/lsf/words.h"
 #include "core/model/model.h"
 
 /* A job's id or name. */

@@ -4,6 +4,7 @@
 
 #include "core/lsf/expr.h"
 #include "core/lsf/gpu_req.h"
+#include "core/lsf/words.h"
 
 /* One resource of rusage[]. */
 typedef struct Usage {
@@ -12,12 +13,6 @@ typedef struct Usage {
     Suffix per;
     const struct Usage *next;
 } Usage;
-
-/* A list of names. */
-typedef struct Word {
-    const char *text;
-    const struct Word *next;
-} Word;
 
 /* span[ptile='!']: all the slots of each host. */
 enum {
@@ -75,9 +70,3 @@ void res_req_print(const ResReq *req, GString *text);
 
 /* NULL if the resource is not in the list. */
 const Usage *usage_find(const Usage *list, const char *name);
-
-/* Appends a word to a list, which may be NULL, unless it is there already. Returns the list. */
-const Word *words_with(Arena *arena, const Word *list, const char *text);
-
-/* Appends the words with `joint` between them. */
-void words_print(const Word *list, const char *joint, GString *text);

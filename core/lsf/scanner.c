@@ -1,7 +1,5 @@
 #include "core/lsf/scanner.h"
 
-#include "core/base/limits.h"
-
 #include <string.h>
 
 enum {
@@ -57,17 +55,4 @@ bool scan_descend(Scanner *scanner) {
 bool scan_count_term(Scanner *scanner) {
     return ++scanner->terms <= MAX_EXPRESSION_TERMS ||
            fail_past_limit(scanner->error, "the number of terms in an expression", MAX_EXPRESSION_TERMS);
-}
-
-static GQuark limit_domain(void) {
-    return g_quark_from_static_string("gpuqsim-limit");
-}
-
-bool fail_past_limit(GError **error, const char *what, int limit) {
-    g_set_error(error, limit_domain(), STATUS_BAD_INPUT, "%s is past the limit of %d", what, limit);
-    return false;
-}
-
-bool error_is_past_limit(const GError *error) {
-    return error && error->domain == limit_domain();
 }

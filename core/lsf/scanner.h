@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/arena.h"
-#include "core/base/error.h"
 #include "core/base/limits.h"
+#include "core/lsf/past_limit.h"
 
 typedef struct {
     const char *at;
@@ -29,7 +29,3 @@ bool scan_expected(Scanner *scanner, const char *what);
 /* Count one more level of nesting and one more term, and fail past the limit. Leave a level with depth--. */
 bool scan_descend(Scanner *scanner);
 bool scan_count_term(Scanner *scanner);
-
-/* An error for input past a stated limit. It ends the run, where any other fault only rejects its job. */
-bool fail_past_limit(GError **error, const char *what, int limit);
-bool error_is_past_limit(const GError *error);

@@ -2,6 +2,7 @@
  * run. */
 #pragma once
 
+#include "core/model/host_range.h"
 #include "core/model/host_type.h"
 #include "core/model/window.h"
 
@@ -137,7 +138,3 @@ uint32_t cluster_resource(const Cluster *cluster, const char *name);
 /* Adds to a bitset the hosts that a word names: "all", a host, a group, a range such as "h[01-16]" or a
  * pattern with "*". Returns false if it names none; "all" and a group count even if they are empty. */
 bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *hosts);
-
-/* Appends the names of "h[01-03]" or "a[1,3]b[1:2]" to an array of owned strings, which may not pass
- * MAX_HOSTS in all. The error has no place. */
-bool host_range_expand(const char *pattern, GPtrArray *names, GError **error);

@@ -1,5 +1,5 @@
 /* Which hosts there are, from lsf.cluster, and what lsb.hosts says of them. */
-#include "core/model/cluster.h"
+#include "core/model/host_range.h"
 #include "sim/scenario/lsf_site.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sim/scenario/lsf_match.h"
 
-#include "core/model/cluster.h"
+#include "core/model/host_range.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 /* Resources: their kinds in lsf.shared, where they are in lsf.cluster, and how lsb.resources reserves them.
  */
 #include "core/base/parse.h"
-#include "core/model/cluster.h"
 #include "sim/scenario/lsf_site.h"
 
 #include <string.h>

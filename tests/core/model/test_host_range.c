@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#include "core/model/cluster.h"
+#include "core/model/host_range.h"
 
 static void assert_expands(const char *pattern, const char *expected) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
