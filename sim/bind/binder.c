@@ -1,6 +1,7 @@
 #include "sim/bind/binder.h"
 
 #include "core/base/parse.h"
+#include "sim/bind/partitions.h"
 
 #include <string.h>
 
@@ -98,6 +99,7 @@ void binder_finish(Binder *binder) {
     Model *model = binder->model;
     model->shape_count = binder->shape_list->len;
     model->shapes = arena_copy(model->arena, binder->shape_list->pdata, model->shape_count, sizeof(Shape *));
+    partitions_make(model);
     host_sets_finish(binder->sets);
     notes_warn(binder);
 }

@@ -44,5 +44,5 @@ static inline void notes_count(Note *const *notes, int64_t jobs) {
         (*notes)->jobs += jobs;
 }
 
-/* Gives the model its shapes, cells and warnings. */
+/* Gives the model its shapes, partitions, cells and warnings. */
 void binder_finish(Binder *binder);

@@ -50,6 +50,8 @@ bool draft_choose_hosts(Draft *draft, const Application *application);
 /* By host: the n of -m host+n; NULL if there is none. */
 const int32_t *draft_host_preference(Draft *draft);
 
+/* draft_select.c: select[], order[] and same[]. */
+
 /* Applies select[] and order[] to a chunk. */
 bool draft_select(Draft *draft, const ResTerm *term, Chunk *chunk);
 

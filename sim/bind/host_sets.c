@@ -108,43 +108,6 @@ void host_sets_use(HostSets *sets, const HostSet *set) {
     stored->used = true;
 }
 
-/* The first queue of those that are known to share hosts with this one. */
-static uint32_t queue_root(uint32_t *parents, uint32_t queue) {
-    while (parents[queue] != queue)
-        queue = parents[queue] = parents[parents[queue]];
-    return queue;
-}
-
-static void partitions_make(HostSets *sets) {
-    Model *model = sets->model;
-    const uint32_t host_count = sets->cluster->host_count, queue_count = model->scenario->queue_count;
-    uint32_t *parents = arena_array(sets->work, uint32_t, queue_count);
-    uint32_t *of_queue = arena_array(model->arena, uint32_t, queue_count);
-    uint32_t *of_host = arena_array(model->arena, uint32_t, host_count);
-    /* Until the partitions are numbered, a host's entry is the last queue that had it. */
-    for (HostId host = 0; host < host_count; host++)
-        of_host[host] = NO_ID;
-    for (uint32_t queue = 0; queue < queue_count; queue++) {
-        parents[queue] = queue;
-        BITSET_EACH (host, model->scenario->queues[queue].hosts, host_count) {
-            if (of_host[host] != NO_ID) {
-                const uint32_t a = queue_root(parents, queue), b = queue_root(parents, of_host[host]);
-                parents[MAX(a, b)] = MIN(a, b);
-            }
-            of_host[host] = queue;
-        }
-    }
-    for (uint32_t queue = 0; queue < queue_count; queue++) {
-        const uint32_t root = queue_root(parents, queue);
-        of_queue[queue] = root == queue ? model->partition_count++ : of_queue[root];
-    }
-    for (HostId host = 0; host < host_count; host++)
-        if (of_host[host] != NO_ID)
-            of_host[host] = of_queue[of_host[host]];
-    model->queue_partition = of_queue;
-    model->host_partition = of_host;
-}
-
 /* Gives each host a number that it shares with the hosts of its pool and partition that are in the same sets.
  * The numbers are not dense. */
 static void cells_separate(const HostSets *sets, uint32_t *cell_of) {
@@ -166,7 +129,7 @@ static void cells_separate(const HostSets *sets, uint32_t *cell_of) {
     }
 }
 
-static void cells_make(HostSets *sets) {
+void host_sets_finish(HostSets *sets) {
     Model *model = sets->model;
     const uint32_t host_count = sets->cluster->host_count;
     uint32_t *cell_of = arena_array(model->arena, uint32_t, host_count);
@@ -188,9 +151,4 @@ static void cells_make(HostSets *sets) {
                 cells[set->cell_count++] = cell_of[host];
         set->cells = arena_copy(model->arena, cells, set->cell_count, sizeof *cells);
     }
-}
-
-void host_sets_finish(HostSets *sets) {
-    partitions_make(sets);
-    cells_make(sets);
 }

@@ -26,5 +26,5 @@ uint32_t host_set_count_of_type(const HostSet *set, uint32_t type);
 /* Says that a shape points at the set, so that it needs cells. */
 void host_sets_use(HostSets *sets, const HostSet *set);
 
-/* Gives the model its partitions, and it and every set in use their cells. */
+/* Gives the model and every set in use their cells. The model must have its partitions. */
 void host_sets_finish(HostSets *sets);
