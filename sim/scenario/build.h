@@ -25,9 +25,11 @@ bool build_pools(Build *build);
 bool build_host_groups(Build *build);
 bool build_host_overrides(Build *build);
 bool build_events(Build *build);
+bool build_user_groups(Build *build);
 bool build_policy(Build *build);
 bool build_queues(Build *build);
 bool build_limits(Build *build);
+bool build_runtime(Build *build);
 
 /* Counts memory that a short list has expanded to, against the limit. */
 bool build_spend(Build *build, size_t bytes, Where where);
@@ -41,6 +43,10 @@ bool build_period(const Build *build, const Node *map, Time *from, Time *to);
 /* Leaves `window` alone if the mapping has none. */
 bool build_window(Build *build, const Node *map, const Window **window);
 
+/* A mapping's gpu_req or res_req, once `check` has accepted it; NULL if there is none or it is empty. */
+bool build_lsf_string(const Build *build, const Node *map, const char *name,
+                      bool (*check)(const char *, GpuSyntax, GError **), const char **text);
+
 /* The place in a mapping of the entry that a word names; else NO_ID, and an error with the nearest name. */
 uint32_t build_find(const Build *build, const Node *entries, const Node *word, const char *noun);
 
@@ -53,16 +59,18 @@ bool build_host_keys(Build *build, const Node *map, Host *host);
 /* Adds a group with no hosts yet, and returns its bitset. */
 uint64_t *build_add_group(Build *build, const char *name, Where where);
 
+/* Adds to a bitset the hosts that a word names, which must be some. */
+bool build_host_word(Build *build, const char *word, Where where, uint64_t *hosts);
+
 /* The hosts of a list of words, as a new bitset. */
 uint64_t *build_hosts(Build *build, const Node *words);
 
 /* The members of a list of words; NULL is `all`. Only users have groups. */
 bool build_name_set(Build *build, const Node *words, bool users, NameSet *set);
-bool build_user_groups(Build *build);
 
 /* `map` may be NULL. */
 bool build_shares(Build *build, const Node *map, Shares *shares);
 
-/* What the pool's own keys say of its GPUs, price and dedicated hosts, once its hosts are there. */
+/* What the pool's own keys say of its GPUs and dedicated hosts, once its hosts are there. */
 bool build_pool_mig(Build *build, const Node *node, Pool *pool);
 bool build_pool_dedicated(Build *build, const Node *node, Pool *pool);

@@ -1,6 +1,7 @@
 /* Sets of users, queues and projects: groups, `all` and `~name`, and the lists of shares that use them. */
-#include "core/base/order.h"
 #include "sim/scenario/build.h"
+
+#include "core/base/order.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 /* Finds a directory's files, has each part read its sections, and lists the keys that none of them used. */
-#include "core/base/order.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/base/order.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 /* Which hosts there are, from lsf.cluster, and what lsb.hosts says of them. */
-#include "core/model/host_range.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/model/host_range.h"
 
 #include <string.h>
 

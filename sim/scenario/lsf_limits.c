@@ -1,6 +1,7 @@
 /* lsb.users, and the Limit sections of lsb.resources. */
-#include "core/base/parse.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/base/parse.h"
 
 #include <string.h>
 

@@ -1,6 +1,7 @@
 #include "sim/scenario/lsf_match.h"
 
 #include "core/model/host_range.h"
+#include "sim/scenario/host_names.h"
 
 #include <string.h>
 
@@ -18,51 +19,6 @@ bool match_is_from_lsf(const Match *match, const Node *node) {
     return false;
 }
 
-/* Whether `next` is `name` with the number at its end one higher, as a range would write it. */
-static bool name_follows(const char *name, const char *next, size_t stem) {
-    const size_t digits = strlen(name + stem);
-    if (digits == 0 || digits > 8)
-        return false;
-    g_autofree char *expected = g_strdup_printf("%.*s%0*d", (int)stem, name, (int)digits,
-                                                (int)g_ascii_strtoll(name + stem, NULL, 10) + 1);
-    return strcmp(expected, next) == 0;
-}
-
-/* Names in their order, each run such as h01, h02, h03 as one range. */
-static Node *names_fold(const GPtrArray *names, Where where) {
-    Node *list = node_new(NODE_LIST, where);
-    for (guint first = 0, last; first < names->len; first = last + 1) {
-        const char *name = names->pdata[first];
-        size_t stem = strlen(name);
-        while (stem > 0 && g_ascii_isdigit(name[stem - 1]))
-            stem--;
-        for (last = first;
-             last + 1 < names->len && name_follows(names->pdata[last], names->pdata[last + 1], stem);)
-            last++;
-        node_append(list, last == first ? node_new_scalar(name, where)
-                                        : node_new_printf(where, "%.*s[%s-%s]", (int)stem, name, name + stem,
-                                                          (char *)names->pdata[last] + stem));
-    }
-    return list;
-}
-
-/* For a message: a few names in full, and many as ranges. Free it with g_free. */
-static char *names_describe(const GPtrArray *names, const char *quote) {
-    enum {
-        MOST_IN_FULL = 12,
-        MOST_WORDS = 50,
-    };
-    g_autoptr(Node) ranges = names->len > MOST_IN_FULL ? names_fold(names, NOWHERE) : NULL;
-    const uint32_t count = ranges ? ranges->count : names->len;
-    GString *text = g_string_new(NULL);
-    for (uint32_t i = 0; i < MIN(count, MOST_WORDS); i++)
-        g_string_append_printf(text, "%s%s%s%s", i ? ", " : "", quote,
-                               ranges ? ranges->items[i]->text : (char *)names->pdata[i], quote);
-    if (count > MOST_WORDS)
-        g_string_append(text, ", ...");
-    return g_string_free(text, FALSE);
-}
-
 /* The open hosts that are not among `taken`, which may be NULL. */
 static GPtrArray *open_hosts(const LsfDir *dir, const LsfHosts *taken) {
     GPtrArray *names = g_ptr_array_new();
@@ -74,7 +30,7 @@ static GPtrArray *open_hosts(const LsfDir *dir, const LsfHosts *taken) {
 
 char *lsf_dir_pools_advice(const LsfDir *dir) {
     g_autoptr(GPtrArray) open = open_hosts(dir, NULL);
-    g_autofree char *names = names_describe(open, "\"");
+    g_autofree char *names = host_names_describe(open, "\"");
     g_autofree char *hosts = open->len ? g_strdup_printf("names: [%s]", names) : g_strdup("count: 16");
     return g_strdup_printf(
         "LSF's files do not describe hardware, so say what the hosts are: add --hosts %uxdgx-h100, "
@@ -122,7 +78,7 @@ static bool pool_take(Match *match, MatchedPool *pool, const GPtrArray *names, G
         facts_add(match, pool->node, names->pdata[i], pool->last);
     }
     pool->named = names->len;
-    g_autofree char *listed = names_describe(unknown, "");
+    g_autofree char *listed = host_names_describe(unknown, "");
     if (unknown->len && match->dir->files.records[LSF_CLUSTER_HOST].count)
         warnings_add(match->warnings, "pool '%s' names hosts that lsf.cluster does not: %s", pool->node->key,
                      listed);
@@ -155,7 +111,7 @@ static bool pool_take_counted(Match *match, MatchedPool *pool, GError **error) {
     pool->elastic = count;
     if (names->len == 0)
         return true;
-    Node *list = node_put(pool->node, "names", names_fold(names, pool->node->where));
+    Node *list = node_put(pool->node, "names", host_names_fold(names, pool->node->where));
     if (count > names->len)
         node_append(list, matched_pool_range(pool, "", names->len, count, list->where));
     node_remove(pool->node, "count");
@@ -190,7 +146,7 @@ static bool pools_match(Match *match, GError **error) {
         if (!pool_extend(match, pool, error))
             return false;
     g_autoptr(GPtrArray) left = open_hosts(match->dir, &match->present);
-    g_autofree char *names = names_describe(left, "");
+    g_autofree char *names = host_names_describe(left, "");
     if (left->len)
         warnings_add(match->warnings, "no pool takes %u of LSF's open hosts, which %s left out: %s",
                      left->len, left->len == 1 ? "is" : "are", names);

@@ -1,6 +1,7 @@
 /* lsb.queues and lsb.applications. */
-#include "core/base/parse.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/base/parse.h"
 
 #include <string.h>
 

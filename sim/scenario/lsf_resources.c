@@ -1,11 +1,9 @@
-/* Resources: their kinds in lsf.shared, where they are in lsf.cluster, and how lsb.resources reserves them.
- */
-#include "core/base/parse.h"
+/* Resources: their kinds in lsf.shared, and where they are in lsf.cluster. */
 #include "sim/scenario/lsf_site.h"
 
-#include <string.h>
+#include "core/base/parse.h"
 
-static const char gpu_count[] = "ngpus_physical";
+#include <string.h>
 
 typedef struct {
     LsfDir *dir;
@@ -160,78 +158,6 @@ static bool map_read(Resources *resources, const LsfRecord *record, GError **err
     return true;
 }
 
-static void method_set(LsfDir *dir, const char *resource, const char *method, Where where) {
-    node_put(value_branch(dir->tree, "scheduler.reserve_per", NODE_MAP, where), resource,
-             node_new_scalar(method, where));
-}
-
-static bool per_task_read(Resources *resources, GError **error) {
-    LsfDir *dir = resources->dir;
-    const LsfField *field = lsf_take_last(&dir->files, LSF_PARAMETERS, "RESOURCE_RESERVE_PER_TASK");
-    if (!field && !(field = lsf_take_last(&dir->files, LSF_PARAMETERS, "RESOURCE_RESERVE_PER_SLOT")))
-        return true;
-    g_autoptr(Node) flag = lsf_as_flag(field, error);
-    if (!flag || lsf_is(flag->text, "false"))
-        return flag != NULL;
-    method_set(dir, gpu_count, "task", field->where);
-    method_set(dir, "mem", "task", field->where);
-    for (uint32_t i = 0; i < resources->on_hosts->count; i++)
-        method_set(dir, resources->on_hosts->items[i]->key, "task", field->where);
-    return true;
-}
-
-static bool usage_apply(LsfDir *dir, const LsfRecord *record, const char *resource, GError **error) {
-    static const char *const methods[][2] = {
-        {"PER_HOST", "host"}, {"PER_TASK", "task"}, {"PER_SLOT", "task"}, {"PER_JOB", "job"}};
-    const LsfField *method = lsf_take(record, "METHOD"), *reserve = lsf_take(record, "RESERVE");
-    size_t m = 0;
-    while (method && m < G_N_ELEMENTS(methods) && !lsf_is(method->value, methods[m][0]))
-        m++;
-    if (m == G_N_ELEMENTS(methods))
-        return lsf_refuse(method, "PER_HOST, PER_TASK or PER_JOB", error);
-    if (method)
-        method_set(dir, resource, methods[m][1], method->where);
-    g_autoptr(Node) gathered = reserve ? lsf_as_flag(reserve, error) : NULL;
-    if (gathered && lsf_is(gathered->text, "false"))
-        node_append(value_branch(dir->tree, "scheduler.never_gather", NODE_LIST, reserve->where),
-                    node_new_scalar(resource, reserve->where));
-    return !reserve || gathered;
-}
-
-static const char *usage_text(const LsfRecord *record, const char *key) {
-    const LsfField *field = lsf_peek(record, key);
-    return field ? field->value : "";
-}
-
-/* All requests for GPUs share one method, so of the rows for ngpus_physical and the older ngpus_shared,
- * ngpus_excl_p and ngpus_excl_t, the first that the syntax in force can use counts. */
-static const LsfRecord *gpu_usage_find(const LsfDir *dir) {
-    const bool legacy = lsf_is(node_text(node_get(dir->tree, "scheduler"), "gpu_syntax"), "n");
-    VEC_EACH (record, &dir->files.records[LSF_RESERVATION_USAGE]) {
-        const char *name = usage_text(record, "RESOURCE");
-        if (legacy ? g_str_has_prefix(name, "ngpus_") : strcmp(name, gpu_count) == 0)
-            return record;
-    }
-    return NULL;
-}
-
-static bool usages_read(LsfDir *dir, GError **error) {
-    const LsfRecord *for_gpus = gpu_usage_find(dir);
-    VEC_EACH (record, &dir->files.records[LSF_RESERVATION_USAGE]) {
-        const LsfField *name = lsf_require(record, "RESOURCE", error);
-        if (!name)
-            return false;
-        if (record == for_gpus || !g_str_has_prefix(name->value, "ngpus")) {
-            if (!usage_apply(dir, record, record == for_gpus ? gpu_count : name->value, error))
-                return false;
-        } else if (!for_gpus || !lsf_is(usage_text(record, "METHOD"), usage_text(for_gpus, "METHOD"))) {
-            lsf_ignore(dir, name,
-                       "all requests for GPUs have one method, scheduler.reserve_per.ngpus_physical");
-        }
-    }
-    return true;
-}
-
 static bool records_read(Resources *resources, LsfSection section,
                          bool (*read)(Resources *resources, const LsfRecord *record, GError **error),
                          GError **error) {
@@ -247,6 +173,6 @@ bool lsf_resources_read(LsfDir *dir, GError **error) {
     Resources resources = {dir, consumable, on_hosts};
     return records_read(&resources, LSF_RESOURCE, declaration_read, error) &&
            records_read(&resources, LSF_CLUSTER_HOST, host_resources_read, error) &&
-           records_read(&resources, LSF_RESOURCE_MAP, map_read, error) && per_task_read(&resources, error) &&
-           usages_read(dir, error);
+           records_read(&resources, LSF_RESOURCE_MAP, map_read, error) &&
+           lsf_usages_read(dir, on_hosts, error);
 }

@@ -3,19 +3,8 @@
 #pragma once
 
 #include "sim/scenario/lsf_dir.h"
+#include "sim/scenario/lsf_host_table.h"
 #include "sim/scenario/lsf_value.h"
-
-typedef struct {
-    const char *name;
-    bool closed; /* it runs no jobs */
-    Node *facts; /* as under cluster.hosts */
-} LsfHost;
-
-/* Hosts by name, in the order in which they were added. */
-typedef struct {
-    VEC(LsfHost) items;
-    GHashTable *places; /* name -> place in `items` plus one */
-} LsfHosts;
 
 struct LsfDir {
     LsfFiles files;
@@ -34,6 +23,9 @@ bool lsf_hosts_read(LsfDir *dir, GError **error);
 bool lsf_resources_read(LsfDir *dir, GError **error);
 bool lsf_queues_read(LsfDir *dir, GError **error);
 bool lsf_limits_read(LsfDir *dir, GError **error);
+
+/* The last step of lsf_resources_read. The keys of `on_hosts` are the consumables that hosts have. */
+bool lsf_usages_read(LsfDir *dir, const Node *on_hosts, GError **error);
 
 /* A record's field with that key, which it must have. */
 const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **error);
@@ -54,24 +46,5 @@ Node *lsf_limit_add(LsfDir *dir, Node *limit, GError **error);
 /* Adds a limit on slots, and returns it for its consumers to be filled in. */
 Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error);
 
-void lsf_hosts_init(LsfHosts *hosts);
-void lsf_hosts_clear(LsfHosts *hosts);
-
-/* The name must outlive the table. A host that is there already is returned as it is. */
-LsfHost *lsf_hosts_add(LsfHosts *hosts, const char *name, Where where);
-LsfHost *lsf_hosts_find(const LsfHosts *hosts, const char *name);
-
-/* Appends the hosts that a name, range or pattern means. `visited` counts the names looked at, which are
- * limited. */
-bool lsf_hosts_select(const LsfHosts *hosts, const char *word, Where where, int64_t *visited,
-                      GPtrArray *found, GError **error);
-
-enum {
-    NAME_COMPARISONS = 16 /* so many cost as much as making one name and its nodes */
-};
-
-/* Counts so many more names against that limit. */
-bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error);
-
-/* Counts what it costs to give so many hosts what a row says. */
+/* Counts what it costs to give so many hosts what a row says, against the limit on names. */
 bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **error);

@@ -32,6 +32,9 @@ struct Settings {
     Warnings warnings;
 };
 
+/* Puts --trace, --lsf and --hosts in a checked tree, which stays checked. */
+bool settings_put_flags(Node *tree, const SettingsInput *input, GError **error);
+
 /* Fills in a checked tree's pools from the files that it names, and leaves each with `names` or `count`. */
 bool settings_fill_pools(Settings *settings, Node *tree, GError **error);
 
