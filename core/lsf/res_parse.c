@@ -1,5 +1,4 @@
-/* Reads a resource requirement: sections, compounds such as 1*{...} + 4*{...}, and alternatives {...} ||
- * {...}. */
+/* Reads a resource requirement: sections, compounds (1*{...} + 4*{...}) and alternatives ({...} || {...}). */
 #include "core/lsf/res_req.h"
 
 #include "core/base/parse.h"

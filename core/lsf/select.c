@@ -124,8 +124,8 @@ static Value select_value(const Select *select, const HostLoad *load) {
         const Presence presence = name_value(select, load).presence;
         return truth_value(presence == VALUE_UNKNOWN ? 0.5 : presence == VALUE_KNOWN);
     }
-    const Value a = select_value(select->left, load),
-                b = select->right ? select_value(select->right, load) : a;
+    const Value a = select_value(select->left, load);
+    const Value b = select->right ? select_value(select->right, load) : a;
     if (select->kind == EXPR_NOT)
         return truth_value(1 - truth_of(a));
     if (select->kind == EXPR_AND || select->kind == EXPR_OR)
@@ -158,15 +158,13 @@ static bool label_exists(const SelectScope *scope, const char *name) {
     return names_find(scope->labels, name) != NO_NAME;
 }
 
-/* Before -gpu, a job looked for GPUs in its mode with ngpus_excl_p>0. Any idle GPU can be put in that mode.
- */
+/* Before -gpu, a job looked for GPUs in its mode with ngpus_excl_p>0. Any idle GPU can take that mode. */
 static bool index_find(const SelectScope *scope, const char *name, LoadIndex *index) {
     const bool legacy = scope->policy->gpu_syntax == SYNTAX_N && g_str_has_prefix(name, "ngpus_excl_");
     return load_index_find(scope->cluster, legacy ? "ngpus_physical" : name, index);
 }
 
-/* A host that lacks a label is taken to have an unknown value if the name looks like that of a measurement.
- */
+/* On a host that lacks a label, its value is unknown if the name looks like that of a measurement. */
 static void name_bind(SelectScope *scope, const char *name, Role role, Select *select) {
     if (index_find(scope, name, &select->index)) {
         select->trend = select->index.trend;

@@ -1,5 +1,4 @@
-/* select[] and order[], with their names looked up in one cluster and evaluated on a host's simulated load.
- */
+/* select[] and order[], bound to one cluster's names and evaluated on a host's simulated load. */
 #pragma once
 
 #include "core/base/names.h"
@@ -15,9 +14,8 @@ typedef struct {
     const Cluster *cluster;
     const Policy *policy;
     const Names *labels; /* every label that some host has */
-    const Word
-        *assumed; /* gathers the names that have no value on some host, so that their terms hold there */
-    const char *absent; /* is set to a Boolean that no host has */
+    const Word *assumed; /* gathers the names that some host has no value for; their terms hold there */
+    const char *absent;  /* is set to a Boolean that no host has */
 } SelectScope;
 
 const Select *select_bind(SelectScope *scope, const Expr *expr);
@@ -28,8 +26,7 @@ bool select_holds(const Select *select, const HostLoad *load);
 /* Whether it is the same whatever runs on the host. */
 bool select_is_fixed(const Select *select);
 
-/* Whether starting a job can never turn it from false to true, as with `mem>8000` but not `ngpus_excl_p>0`.
- */
+/* Whether no job's start can turn it from false to true, as with `mem>8000` but not `ngpus_excl_p>0`. */
 bool select_is_monotone(const Select *select);
 
 enum {

@@ -56,8 +56,7 @@ bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *ho
     }
     if (select_name(cluster, word, hosts))
         return true;
-    if (strchr(word, '*'))
-        /* GLib aborts on a pattern that is not UTF-8. */
+    if (strchr(word, '*')) /* GLib aborts on a pattern that is not UTF-8 */
         return g_utf8_validate(word, -1, NULL) && select_pattern(cluster, word, hosts);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     bool found = false;

@@ -61,8 +61,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    HostId first; /* its hosts are first .. first + count - 1: static ones, then those added later, then
-                     elastic ones */
+    /* Its hosts are first .. first + count - 1: static ones, then those added later, then elastic ones. */
+    HostId first;
     uint32_t count;
     GpuWorkload serves;
     MigMode mig;

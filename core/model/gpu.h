@@ -52,8 +52,7 @@ void gpu_resize(Gpu *gpu, Amount mem_mib);
 /* How many NVLinks it has; 0 if it has none or is not a known model. */
 int32_t gpu_link_count(const Gpu *gpu);
 
-/* Whether `wanted` is a run of whole words of `model`, in any letter case and with or without the separators.
- */
+/* Whether `wanted` is a run of whole words of `model`, in any letter case, with or without separators. */
 bool gpu_model_matches(const char *model, const char *wanted);
 
 /* How many MPS clients it takes. */

@@ -9,8 +9,8 @@ typedef struct {
     Amount mem_mib; /* or UNLIMITED */
     int32_t gpu_count;
     Gpu gpus[MAX_HOST_GPUS];
-    uint8_t links[MAX_HOST_GPUS]
-                 [MAX_HOST_GPUS]; /* NVLinks or xGMI links between each pair; 0 on the diagonal */
+    /* NVLinks or xGMI links between each pair; 0 on the diagonal. */
+    uint8_t links[MAX_HOST_GPUS][MAX_HOST_GPUS];
 } HostType;
 
 /* Whether two descriptions are equal in all but name. */

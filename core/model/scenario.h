@@ -57,8 +57,7 @@ bool name_set_has(const NameSet *set, const char *name);
 typedef struct {
     const char *name;
     NameSet users;
-    bool together; /* its users have one account (a group, or `others`), not one each (`group@`, or `default`)
-                    */
+    bool together; /* one account for all (a group, `others`), not one each (`group@`, `default`) */
     double shares;
 } Share;
 
@@ -181,8 +180,7 @@ typedef struct {
     Measure measure;
     double scale;
     bool initial_recorded;
-    Time week_phase; /* how long after a Sunday's midnight the origin lies; a trace in seconds starts on a
-                        Monday */
+    Time week_phase; /* from a Sunday's midnight to the origin; a trace in seconds starts on a Monday */
     bool any_queue;  /* no queue was defined: there is one here, and it takes every name */
     const Queue *queues;
     const Application *applications;

@@ -16,8 +16,10 @@ typedef struct {
 /* It is freed with the binder. */
 Classes *classes_new(Binder *binder);
 
+/* demand_class, for a submitter who is not like the last. */
 uint32_t classes_find(Classes *classes, Demand *demand, Submitter submitter);
 
+/* The class of a job with that demand and submitter. */
 static inline uint32_t demand_class(Classes *classes, Demand *demand, Submitter submitter) {
     const Submitter *last = &demand->last;
     const bool same = demand->last_class != NO_ID && last->user == submitter.user &&

@@ -47,13 +47,13 @@ typedef struct {
     uint32_t mem;
 } Line;
 
-/* By request. Tells the model what bsub lines said. Fails only past a limit.
- */
+/* By request. Tells the model what bsub lines said. Fails only past a limit. */
 Line *lines_read(Binder *binder, GError **error);
 
 /* `mem` is 0 for none, and otherwise 1 unless the line has `mem_apart`. Fails only past a limit. */
 Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem, GError **error);
 
+/* demand_find for a job, which is usually like the one before. */
 static inline Demand *line_demand(Binder *binder, Line *line, const Job *job, GError **error) {
     const uint32_t mem = line->mem_apart ? job->mem_mib : job->mem_mib != 0;
     if (!line->demand || line->queue != job->queue || line->app != job->app || line->mem != mem) {

@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A replication moves each arrival by up to a second either way, which must not hide a job from a later one.
- */
+/* A replication moves arrivals by up to a second either way, which must not hide a job from a later one. */
 #define REORDERING (2 * SECOND)
 
 /* A job, or an array, under its id or its name. */

@@ -17,9 +17,7 @@ static bool profile_read(const Build *build, const Node *node, const HostType *i
     return true;
 }
 
-/* Instances that join together are placed together, so those added later leave the earlier ones where they
- * are.
- */
+/* Instances that join together are placed together, so later ones move none that are there. */
 static void instances_place(Host *instances, uint32_t count, uint32_t per_host, bool pack) {
     g_autofree uint32_t *loads = g_new0(uint32_t, count);
     for (uint32_t first = 0, end = 0; first < count; first = end) {

@@ -62,8 +62,8 @@ static bool reservation_read(Build *build, const Node *node, Reservation *reserv
 }
 
 bool build_limits(Build *build) {
-    const Node *limit_nodes = node_get(build->tree, "limits"),
-               *booked = node_get(build->tree, "reservations");
+    const Node *limit_nodes = node_get(build->tree, "limits");
+    const Node *booked = node_get(build->tree, "reservations");
     Scenario *scenario = build->scenario;
     Limit *limits = arena_array(build->arena, Limit, node_count(limit_nodes));
     Reservation *reservations = arena_array(build->arena, Reservation, node_count(booked));

@@ -1,5 +1,4 @@
-/* The one table of a scenario's keys. It drives checking, defaults, --set, suggestions and docs/scenario.md.
- */
+/* The table of a scenario's keys. It drives checking, defaults, --set, suggestions and docs/scenario.md. */
 #pragma once
 
 #include "core/base/limits.h"
@@ -40,8 +39,8 @@ typedef struct {
     const char *words;     /* with spaces between: the choices, or what may stand in place of the type */
     const char *shorthand; /* of a mapping: the key that a bare value stands for */
     const char *rivals;    /* with spaces between: the keys beside it that a flag removes when it sets this */
-    double least,
-        most; /* of a number; `least` also of a duration, in seconds, and `most` of a mapping's entries */
+    double least;          /* of a number, or of a duration in seconds */
+    double most;           /* of a number, or of a mapping's entries */
 } Key;
 
 /* Each row comes before those below it. The first is the whole scenario, and the last has no path. */

@@ -21,14 +21,12 @@ LsfDir *lsf_dir_ref(LsfDir *dir);
 void lsf_dir_unref(LsfDir *dir);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LsfDir, lsf_dir_unref)
 
-/* The site's policy as a mapping with a scenario's keys. Each node has the place of the LSF line behind it.
- */
+/* The site's policy in a scenario's keys. Each node has the place of the LSF line behind it. */
 const Node *lsf_dir_tree(const LsfDir *dir);
 
 /* Edits a scenario that has all its layers but no defaults yet, so that it runs without the directory: pools
  * get `names`, their hosts get what LSF says of them unless the scenario says otherwise, and LSF's lists of
- * hosts follow. Adds all the directory's warnings. Any other value of a pool needs a new match of a tree that
- * has not been matched. */
+ * hosts follow. Adds all the directory's warnings. A tree can be matched only once. */
 bool lsf_dir_match(const LsfDir *dir, Node *scenario, Warnings *warnings, GError **error);
 
 /* What a user who gave no pools must add, with this directory's hosts in it. Free it with g_free. */

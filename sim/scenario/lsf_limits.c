@@ -71,8 +71,8 @@ static bool limit_read(LsfDir *dir, const LsfRecord *record, GError **error) {
 }
 
 static bool user_group_read(LsfDir *dir, const LsfRecord *record, GError **error) {
-    const LsfField *name = lsf_require(record, "GROUP_NAME", error),
-                   *members = lsf_take(record, "GROUP_MEMBER");
+    const LsfField *name = lsf_require(record, "GROUP_NAME", error);
+    const LsfField *members = lsf_take(record, "GROUP_MEMBER");
     if (members && lsf_is(members->value, "!")) {
         lsf_ignore(dir, members, "an external program lists them; give the members under `groups`");
         members = NULL;

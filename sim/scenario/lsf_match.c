@@ -176,8 +176,7 @@ static bool resource_exists(const Node *cluster, const char *name) {
            strcmp(name, "ngpus_physical") == 0;
 }
 
-/* ReservationUsage may speak of what only a site's program measures, or only hosts that were left out have.
- */
+/* ReservationUsage may name what only a site's program measures, or only hosts that were left out have. */
 static void usages_prune(Match *match, Node *scheduler, const char *key) {
     const Node *usages = node_get(scheduler, key);
     if (!usages)

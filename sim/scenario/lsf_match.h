@@ -28,4 +28,5 @@ Node *matched_pool_range(const MatchedPool *pool, const char *prefix, int64_t fr
 /* Whether a node came from the directory, not from the scenario or a flag. */
 bool match_is_from_lsf(const Match *match, const Node *node);
 
+/* Rewrites the lists of hosts that came from the directory, once the pools are matched. */
 bool match_lists(Match *match, GError **error);

@@ -133,8 +133,7 @@ static int64_t queue_priority(const Node *queue) {
     return value_integer(queue, "priority", 1);
 }
 
-/* Returns false if the priorities do not allow it. `victims` is a mapping, so that it holds each queue once.
- */
+/* False if the priorities do not allow it. `victims` is a mapping, so that it holds each queue once. */
 static bool preemption_allow(Node *victims, const Node *high, const Node *low, Where where) {
     if (queue_priority(low) >= queue_priority(high))
         return false;

@@ -120,8 +120,8 @@ static bool instance_read(Resources *resources, const char *name, const LsfField
                        MAX_NAME_BYTES);
     if (!location_hosts(dir, words, location->where, taken, hosts, error))
         return false;
-    const bool consumable = is_consumable(resources, name, value, true),
-               everywhere = lsf_is(*words, "all") && !words[1];
+    const bool consumable = is_consumable(resources, name, value, true);
+    const bool everywhere = lsf_is(*words, "all") && !words[1];
     const bool on_each =
         lsf_is(*words, "default") || (hosts->len <= 1 && !everywhere && !lsf_is(*words, "others"));
     if (consumable && !on_each && alone) {

@@ -9,8 +9,7 @@
 /* Whether two words are the same in any letter case. `text` may be NULL. */
 bool lsf_is(const char *text, const char *word);
 
-/* Splits at the blanks that are outside parentheses and brackets. NULL has no words. Free it with g_strfreev.
- */
+/* Splits at blanks outside parentheses and brackets. NULL has no words. Free it with g_strfreev. */
 char **lsf_words(const char *text);
 
 /* What is inside the brackets of a word NAME[...] of a value: "" for NAME alone, and NULL if the value has no
@@ -40,4 +39,5 @@ typedef struct {
     LsfForm form;
 } LsfRule;
 
+/* Takes each key that the record has, and puts its node at the target below `into`. */
 bool lsf_rules_apply(const LsfRule *rules, const LsfRecord *record, Node *into, GError **error);

@@ -15,7 +15,7 @@ static int boolean_meaning(const char *text, size_t count) {
 }
 
 enum {
-    CLEAR_SPELLINGS = 6,
+    CLEAR_SPELLINGS = 6,      /* of a Boolean: those that cannot be names or numbers */
     PLAIN_BOUND = 1000000000, /* a larger bound only guards the arithmetic, and is not shown */
 };
 
@@ -128,10 +128,14 @@ static bool label_put(Node *labels, const char *name, const char *value, Where w
 static bool labels_collect(Node *labels, const Node *source) {
     NODE_EACH (item, source) {
         g_auto(GStrv) pair = item->text && *item->text ? g_strsplit(item->text, "=", 2) : NULL;
-        if (source->kind == NODE_MAP
-                ? item->kind != NODE_SCALAR || !label_put(labels, item->key, item->text, item->where)
-            : pair ? !label_put(labels, pair[0], pair[1], item->where)
-                   : item->kind != NODE_MAP || !labels_collect(labels, item))
+        bool taken;
+        if (source->kind == NODE_MAP)
+            taken = item->kind == NODE_SCALAR && label_put(labels, item->key, item->text, item->where);
+        else if (pair)
+            taken = label_put(labels, pair[0], pair[1], item->where);
+        else
+            taken = item->kind == NODE_MAP && labels_collect(labels, item);
+        if (!taken)
             return false;
     }
     return true;

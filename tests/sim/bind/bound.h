@@ -48,8 +48,7 @@ static inline void chunk_spell(const Model *model, const Chunk *chunk, GString *
         g_string_append_printf(text, " %s", cluster->hosts[host].name);
 }
 
-/* "TASKS SPAN GPUS CLAIMS on HOSTS", with + between chunks and | between alternatives; or else the refusal.
- */
+/* "TASKS SPAN GPUS CLAIMS on HOSTS", with + between chunks and | between alternatives; or the refusal. */
 static inline char *job_spell(const Model *model, JobId job) {
     const JobClass *class = model_class(model, job);
     GString *text = g_string_new(class->refusal);
