@@ -159,6 +159,15 @@ static const char *name_after(const char *line, const char *word) {
     return found && !strpbrk(name, LSF_BLANKS "=") ? name : NULL;
 }
 
+/* Some sections never have columns. In the others the first line shows the layout. */
+static bool line_is_assignment(const Parser *parser, const char *line) {
+    const LsfSection section = parser->section;
+    if (section == LSF_PARAMETERS || section == LSF_QUEUE || section == LSF_APPLICATION ||
+        section == LSF_HOST_PARTITION)
+        return true;
+    return parser->columns.count == 0 && (parser->fields.count > 0 || strchr(line, '='));
+}
+
 static bool line_parse(void *context, char *line, Where where, GError **error) {
     Parser *parser = context;
     if (parser->section == LSF_CONF)
@@ -173,7 +182,7 @@ static bool line_parse(void *context, char *line, Where where, GError **error) {
         section_begin(parser, begun, where);
     else if (ended)
         section_end(parser);
-    else if (parser->columns.count == 0 && (parser->fields.count > 0 || strchr(line, '=')))
+    else if (line_is_assignment(parser, line))
         return assignment_read(parser, line, where, error);
     else
         return row_read(parser, line, where, error);

@@ -200,6 +200,8 @@ Test(lsf_dir, refuses_bad_files_with_their_line) {
         {"lsb.hosts", "Begin HostGroup\nGROUP_NAME GROUP_MEMBER\ng (a b\nEnd HostGroup\n",
          "lsb.hosts:3: a parenthesis"},
         {"lsb.hosts", "Begin Host\nHOST_NAME MXJ\nh[1-999999] 1\nEnd Host\n", "lsb.hosts:3: "},
+        {"lsb.params", "Begin Parameters\nGPU_REQ_MERGE Y\nEnd Parameters\n",
+         "lsb.params:2: expected KEY = value"},
         {"lsf.conf", "A=1\nnonsense\n", "lsf.conf:2: expected KEY = value"},
         {"notes.txt", "", "has no LSF configuration file"},
     };
