@@ -1,5 +1,4 @@
-/* The error for a request past a stated limit. It ends the run, where any other fault only rejects its job.
- */
+/* The error for a request past a stated limit. It ends the run, where other faults only reject the job. */
 #pragma once
 
 #include "core/base/error.h"
