@@ -1,5 +1,4 @@
-/* Reads a resource requirement: sections, compounds such as 1*{...} + 4*{...}, and alternatives {...} ||
- * {...}. */
+/* Reads a resource requirement: sections, compounds (1*{...} + 4*{...}) and alternatives ({...} || {...}). */
 #include "core/lsf/res_req.h"
 
 #include "core/base/parse.h"
@@ -25,10 +24,8 @@ static bool alternatives_check(const Parser *parser, uint32_t count) {
 }
 
 static bool simple_parse(Parser *parser, ResReq *req) {
-    static const ResTerm nothing;
-    static const ResChoice only = {&nothing, 1};
     Scanner *scanner = &parser->scanner;
-    *req = (ResReq){&only, 1, false};
+    *req = res_req_none;
     for (bool first = true; scan_peek(scanner) && *scanner->at != '}'; first = false) {
         const char *start = scanner->at;
         ResReq section;

@@ -57,8 +57,7 @@ bool name_set_has(const NameSet *set, const char *name);
 typedef struct {
     const char *name;
     NameSet users;
-    bool together; /* its users have one account (a group, or `others`), not one each (`group@`, or `default`)
-                    */
+    bool together; /* one account for all (a group, `others`), not one each (`group@`, `default`) */
     double shares;
 } Share;
 
@@ -77,7 +76,7 @@ typedef struct {
  * and have been checked. */
 typedef struct {
     const char *gpu_req, *res_req;
-    int32_t min_tasks, default_tasks, max_tasks; /* 1, 1 and MAX_SLOTS where nothing is said */
+    int32_t min_tasks, default_tasks, max_tasks; /* 1, 0 and MAX_SLOTS where nothing is said */
     Time default_limit, max_limit;               /* or NEVER */
     const char *const *avoid_labels;             /* ends with NULL, or is NULL */
 } JobRules;
@@ -181,8 +180,7 @@ typedef struct {
     Measure measure;
     double scale;
     bool initial_recorded;
-    Time week_phase; /* how long after a Sunday's midnight the origin lies; a trace in seconds starts on a
-                        Monday */
+    Time week_phase; /* from a Sunday's midnight to the origin; a trace in seconds starts on a Monday */
     bool any_queue;  /* no queue was defined: there is one here, and it takes every name */
     const Queue *queues;
     const Application *applications;

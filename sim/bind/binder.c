@@ -1,6 +1,7 @@
 #include "sim/bind/binder.h"
 
 #include "core/base/parse.h"
+#include "sim/bind/partitions.h"
 
 #include <string.h>
 
@@ -50,11 +51,14 @@ bool binder_has_history(Binder *binder) {
 }
 
 const char *binder_text(Binder *binder, const char *text) {
-    return memo_text(binder->copies, binder->model->arena, text);
+    return text ? binder_copy(binder, text, strlen(text) + 1, 1) : NULL;
 }
 
 const void *binder_copy(Binder *binder, const void *items, size_t count, size_t item_size) {
-    return memo_copy(binder->copies, binder->model->arena, items, count * item_size);
+    void **slot = memo_slot(binder->copies, items, count * item_size);
+    if (!*slot)
+        *slot = arena_copy(binder->model->arena, items, count, item_size);
+    return *slot;
 }
 
 static Note *note_find(Binder *binder, const char *text) {
@@ -95,6 +99,7 @@ void binder_finish(Binder *binder) {
     Model *model = binder->model;
     model->shape_count = binder->shape_list->len;
     model->shapes = arena_copy(model->arena, binder->shape_list->pdata, model->shape_count, sizeof(Shape *));
+    partitions_make(model);
     host_sets_finish(binder->sets);
     notes_warn(binder);
 }

@@ -32,7 +32,7 @@ Binder *binder_new(Model *model);
  * the scenario and no fault of theirs. */
 bool binder_has_history(Binder *binder);
 
-/* The model's one copy of a text, or of an array of values that have no padding. */
+/* The model's one copy of a text, or of an array of values that have no padding. A NULL text gives NULL. */
 const char *binder_text(Binder *binder, const char *text);
 const void *binder_copy(Binder *binder, const void *items, size_t count, size_t item_size);
 
@@ -44,5 +44,5 @@ static inline void notes_count(Note *const *notes, int64_t jobs) {
         (*notes)->jobs += jobs;
 }
 
-/* Gives the model its shapes, cells and warnings. */
+/* Gives the model its shapes, partitions, cells and warnings. */
 void binder_finish(Binder *binder);

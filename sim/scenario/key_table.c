@@ -1,7 +1,5 @@
 #include "sim/scenario/keys.h"
 
-#include "core/base/limits.h"
-
 #include <stddef.h>
 #include <stdint.h>
 
@@ -183,7 +181,8 @@ const Key scenario_keys[] = {
     {QUEUE "limit", KEY_MAP, .shorthand = "max"},
     {QUEUE "limit.default", KEY_DURATION, .least = 0.001, .help = "For a job with no time limit; else `max`."},
     {QUEUE "limit.max", KEY_DURATION, .least = 0.001, .help = "The longest time limit (RUNLIMIT)."},
-    {QUEUE "avoid_labels", KEY_WORDS, .help = "Its jobs keep off hosts with any of these."},
+    {QUEUE "avoid_labels", KEY_WORDS,
+     .help = "Its jobs keep off hosts with any of these, each a name or `name=value`."},
     {QUEUE "preempts", KEY_WORDS, .help = "Queues of lower priority whose jobs it may requeue."},
     {QUEUE "reserve", KEY_DURATION, .help = "How long its first blocked job keeps what it gathers."},
     {QUEUE "shares", KEY_MAP, .most = MAX_CHECKED_VALUES},

@@ -1,6 +1,7 @@
 /* Finds a directory's files, has each part read its sections, and lists the keys that none of them used. */
-#include "core/base/order.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/base/order.h"
 
 #include <string.h>
 
@@ -88,8 +89,7 @@ static bool files_read(LsfDir *dir, GError **error) {
                                                   "lsbatch/CLUSTER/configdir");
 }
 
-static int line_compare(const void *left, const void *right, void *unused) {
-    (void)unused;
+static int line_compare(const void *left, const void *right, void *context G_GNUC_UNUSED) {
     const LsfIgnored *a = left, *b = right;
     return (a->where.line > b->where.line) - (a->where.line < b->where.line);
 }

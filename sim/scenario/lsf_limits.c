@@ -1,6 +1,7 @@
 /* lsb.users, and the Limit sections of lsb.resources. */
-#include "core/base/parse.h"
 #include "sim/scenario/lsf_site.h"
+
+#include "core/base/parse.h"
 
 #include <string.h>
 
@@ -29,7 +30,7 @@ static bool mem_cap_read(LsfDir *dir, const LsfField *field, Node *limit, GError
     if (g_str_has_suffix(field->value, "%"))
         lsf_ignore(dir, field, "give the amount under `limits`");
     else if (parse_number(field->value, &number))
-        node_put(limit, "mem", lsf_scalar(field->where, "%s%s", field->value, unit ? unit : "M"));
+        node_put(limit, "mem", node_new_printf(field->where, "%s%s", field->value, unit ? unit : "M"));
     else if (parse_size(field->value, 1, &mib))
         node_put(limit, "mem", lsf_as_text(field, error));
     else
@@ -65,15 +66,13 @@ static bool limit_read(LsfDir *dir, const LsfRecord *record, GError **error) {
         return false;
     if (limit->count == 0)
         return true;
-    if (!lsf_rules_apply(limit_rules, record, limit, error))
-        return false;
-    node_append(lsf_branch(dir->tree, "limits", NODE_LIST, record->where), g_steal_pointer(&limit));
-    return true;
+    return lsf_rules_apply(limit_rules, record, limit, error) &&
+           lsf_limit_add(dir, g_steal_pointer(&limit), error);
 }
 
 static bool user_group_read(LsfDir *dir, const LsfRecord *record, GError **error) {
-    const LsfField *name = lsf_require(record, "GROUP_NAME", error),
-                   *members = lsf_take(record, "GROUP_MEMBER");
+    const LsfField *name = lsf_require(record, "GROUP_NAME", error);
+    const LsfField *members = lsf_take(record, "GROUP_MEMBER");
     if (members && lsf_is(members->value, "!")) {
         lsf_ignore(dir, members, "an external program lists them; give the members under `groups`");
         members = NULL;
@@ -97,7 +96,8 @@ static bool user_limit_read(LsfDir *dir, const LsfRecord *record, const LsfField
     Node *limit = slots ? lsf_slot_limit(dir, slots, name->value, error) : NULL;
     if (!limit)
         return !slots;
-    Node *users = lsf_branch(limit, user_is_group(dir, name) ? "users" : "per_user", NODE_LIST, name->where);
+    Node *users =
+        value_branch(limit, user_is_group(dir, name) ? "users" : "per_user", NODE_LIST, name->where);
     const bool for_the_rest = lsf_is(name->value, "default");
     g_autofree char *own = user_name(name);
     node_append(users, node_new_scalar(for_the_rest ? "all" : own, name->where));
@@ -106,7 +106,7 @@ static bool user_limit_read(LsfDir *dir, const LsfRecord *record, const LsfField
         g_autofree char *other =
             listed && listed != name && !user_is_group(dir, listed) ? user_name(listed) : NULL;
         if (other)
-            node_append(users, lsf_scalar(listed->where, "~%s", other));
+            node_append(users, node_new_printf(listed->where, "~%s", other));
     }
     return true;
 }

@@ -1,7 +1,5 @@
 #include "sim/scenario/lsf_site.h"
 
-#include "core/model/cluster.h"
-
 #include <string.h>
 
 enum {
@@ -16,7 +14,7 @@ const LsfField *lsf_require(const LsfRecord *record, const char *key, GError **e
 }
 
 Node *lsf_define(LsfDir *dir, const char *path, const LsfField *name, Node *node, GError **error) {
-    Node *map = lsf_branch(dir->tree, path, NODE_MAP, name->where);
+    Node *map = value_branch(dir->tree, path, NODE_MAP, name->where);
     const Node *earlier = node_get(map, name->value);
     if (!earlier)
         return node_put(map, name->value, node);
@@ -35,8 +33,8 @@ void lsf_ignore(LsfDir *dir, const LsfField *field, const char *why) {
 Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
     g_autoptr(Node) words = lsf_as_names(field, NULL);
     Node *list = node_new(NODE_LIST, field->where);
-    for (uint32_t i = 0; i < words->count; i++) {
-        char *word = words->items[i]->text;
+    NODE_EACH (item, words) {
+        char *word = item->text;
         const size_t length = strcspn(word, "+!");
         if (length == 0 || strchr(word, '@') || lsf_is(word, "allremote")) {
             lsf_note(&dir->files, field->where, "the hosts of '%s' are not in these files, and are left out",
@@ -54,46 +52,23 @@ Node *lsf_host_words(LsfDir *dir, const LsfField *field) {
     return list;
 }
 
+Node *lsf_limit_add(LsfDir *dir, Node *limit, GError **error) {
+    Node *limits = value_branch(dir->tree, "limits", NODE_LIST, limit->where);
+    node_append(limits, limit);
+    if (limits->count <= MAX_ENTRIES)
+        return limit;
+    fail_at(error, limit->where, "the directory passes the limit of %d limits", MAX_ENTRIES);
+    return NULL;
+}
+
 Node *lsf_slot_limit(LsfDir *dir, const LsfField *slots, const char *owner, GError **error) {
     Node *count = lsf_as_count(slots, error);
     if (!count)
         return NULL;
-    Node *limit = node_append(lsf_branch(dir->tree, "limits", NODE_LIST, slots->where),
-                              node_new(NODE_MAP, slots->where));
-    node_put(limit, "name", lsf_scalar(slots->where, "%s of %s", slots->key->name, owner));
+    Node *limit = node_new(NODE_MAP, slots->where);
+    node_put(limit, "name", node_new_printf(slots->where, "%s of %s", slots->key->name, owner));
     node_put(limit, "slots", count);
-    return limit;
-}
-
-void lsf_hosts_init(LsfHosts *hosts) {
-    *hosts = (LsfHosts){.places = g_hash_table_new(g_str_hash, g_str_equal)};
-}
-
-void lsf_hosts_clear(LsfHosts *hosts) {
-    VEC_EACH (host, &hosts->items)
-        node_free(host->facts);
-    g_free(hosts->items.items);
-    g_hash_table_unref(hosts->places);
-}
-
-LsfHost *lsf_hosts_find(const LsfHosts *hosts, const char *name) {
-    const uint32_t place = GPOINTER_TO_UINT(g_hash_table_lookup(hosts->places, name));
-    return place ? &hosts->items.items[place - 1] : NULL;
-}
-
-LsfHost *lsf_hosts_add(LsfHosts *hosts, const char *name, Where where) {
-    if (!g_hash_table_contains(hosts->places, name)) {
-        *vec_add(&hosts->items) = (LsfHost){.name = name, .facts = node_new(NODE_MAP, where)};
-        g_hash_table_insert(hosts->places, (char *)name, GUINT_TO_POINTER(hosts->items.count));
-    }
-    return lsf_hosts_find(hosts, name);
-}
-
-bool lsf_names_visit(int64_t *visited, size_t count, Where where, GError **error) {
-    *visited += (int64_t)count;
-    return *visited <= MAX_LSF_NAMES ||
-           fail_at(error, where, "the directory's lists of hosts pass the limit of %d names in all",
-                   MAX_LSF_NAMES);
+    return lsf_limit_add(dir, limit, error);
 }
 
 bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **error) {
@@ -101,26 +76,4 @@ bool lsf_row_spread(LsfDir *dir, const LsfRecord *row, size_t hosts, GError **er
     for (uint32_t i = 0; i < row->count; i++)
         bytes += 1 + (row->fields[i].value ? strnlen(row->fields[i].value, MAX_LINE_BYTES) : 0);
     return lsf_names_visit(&dir->names_visited, hosts * (bytes / BYTES_PER_NAME), row->where, error);
-}
-
-bool lsf_hosts_select(const LsfHosts *hosts, const char *word, Where where, int64_t *visited,
-                      GPtrArray *found, GError **error) {
-    if (strchr(word, '*')) {
-        g_autoptr(GPatternSpec) pattern = g_pattern_spec_new(word);
-        const guint before = found->len;
-        VEC_EACH (host, &hosts->items)
-            if (g_pattern_spec_match_string(pattern, host->name))
-                g_ptr_array_add(found, host);
-        return lsf_names_visit(visited, found->len - before + hosts->items.count / NAME_COMPARISONS, where,
-                               error);
-    }
-    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    if (!host_range_expand(word, names, error))
-        return fail_locate(error, where);
-    for (guint i = 0; i < names->len; i++) {
-        LsfHost *host = lsf_hosts_find(hosts, names->pdata[i]);
-        if (host)
-            g_ptr_array_add(found, host);
-    }
-    return lsf_names_visit(visited, names->len, where, error);
 }

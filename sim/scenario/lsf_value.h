@@ -2,14 +2,14 @@
 #pragma once
 
 #include "sim/scenario/lsf_file.h"
+#include "sim/scenario/values.h"
 
 #define LSF_BLANKS " \t"
 
 /* Whether two words are the same in any letter case. `text` may be NULL. */
 bool lsf_is(const char *text, const char *word);
 
-/* Splits at the blanks that are outside parentheses and brackets. NULL has no words. Free it with g_strfreev.
- */
+/* Splits at blanks outside parentheses and brackets. NULL has no words. Free it with g_strfreev. */
 char **lsf_words(const char *text);
 
 /* What is inside the brackets of a word NAME[...] of a value: "" for NAME alone, and NULL if the value has no
@@ -39,12 +39,5 @@ typedef struct {
     LsfForm form;
 } LsfRule;
 
+/* Takes each key that the record has, and puts its node at the target below `into`. */
 bool lsf_rules_apply(const LsfRule *rules, const LsfRecord *record, Node *into, GError **error);
-
-/* The node at a dotted key, which is made, with the mappings above it, if it is not there. */
-Node *lsf_branch(Node *map, const char *path, NodeKind kind, Where where);
-
-Node *lsf_scalar(Where where, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-/* Whether a list, which may be NULL, has that word. */
-bool lsf_list_has(const Node *list, const char *word);
