@@ -9,3 +9,6 @@
 /* At most MAX_JOBS and MAX_ID_BYTES. */
 int64_t limit_of_jobs(void);
 int64_t limit_of_id_bytes(void);
+
+/* How many threads fit, from 1 to MAX_THREADS. A study uses no more, whatever it is asked for. */
+int64_t limit_of_threads(void);

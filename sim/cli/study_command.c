@@ -1,5 +1,6 @@
 #include "sim/cli/study_command.h"
 
+#include "core/base/memory_cap.h"
 #include "sim/output/report.h"
 
 #include <sched.h>
@@ -102,7 +103,7 @@ StudyCommand *study_command_open(const Args *args, const StudyKind *kind, GError
     if (!args_open_output(args, "--html", &command->html, error))
         return NULL;
     input.replications = (uint32_t)replications;
-    input.threads = (uint32_t)threads;
+    input.threads = (uint32_t)MIN(threads, limit_of_threads());
     command->study = study_new(kind, &input);
     command->progress = progress_new(kind->name);
     return g_steal_pointer(&command);

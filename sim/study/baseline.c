@@ -57,15 +57,20 @@ static bool check_shape(const char *path, json_t *baseline, GError **error) {
 }
 
 json_t *baseline_read(const char *path, GError **error) {
-    g_autofree char *text = g_malloc(MAX_BASELINE_BYTES);
+    g_autofree char *text = g_malloc(MAX_BASELINE_BYTES + 1);
     FILE *file = fopen(path, "rb");
-    const size_t size = file ? fread(text, 1, MAX_BASELINE_BYTES, file) : 0;
-    const int cause = !file || ferror(file) ? errno : size == MAX_BASELINE_BYTES ? EFBIG : 0;
+    const size_t size = file ? fread(text, 1, MAX_BASELINE_BYTES + 1, file) : 0;
+    const int cause = !file || ferror(file) ? errno : 0;
     if (file)
         fclose(file);
     if (cause) {
         fail_at(error, (Where){path, 0}, "cannot read the baseline: %s%s", g_strerror(cause),
                 cause == ENOENT ? "; " CURE : "");
+        return NULL;
+    }
+    if (size > MAX_BASELINE_BYTES) {
+        fail_at(error, (Where){path, 0}, "the baseline is past the limit of %d MiB",
+                MAX_BASELINE_BYTES >> 20);
         return NULL;
     }
     const size_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;

@@ -87,13 +87,15 @@ static bool draw_arrivals(const Model *model, Amount target, Arrivals *arrivals,
     if (total == 0)
         return fail(error, STATUS_BAD_INPUT,
                     "fill needs jobs that ask for GPUs, and this workload has none that can run");
+    /* What the draws would come to is known before they take any memory. */
+    const bool too_many = (double)target / (double)total * model->job_count > MAX_FILL_ARRIVALS;
     while (total < target) {
         const JobId job =
             jobs[random_bits(model->seed, DRAW_FILL_COPY, arrivals->count, 0) % model->job_count];
         /* As published, this looks at one GPU of the job, so a large one may go past the target. */
         if (total + MIN(gpus_asked(model, job), GPU_WHOLE) > target)
             break;
-        if (arrivals->count >= MAX_FILL_ARRIVALS)
+        if (too_many || arrivals->count >= MAX_FILL_ARRIVALS)
             return fail(error, STATUS_BAD_INPUT,
                         "these jobs ask for so few GPUs that over %d would be needed to fill the cluster",
                         MAX_FILL_ARRIVALS);

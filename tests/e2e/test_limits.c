@@ -152,8 +152,7 @@ Test(limits, of_studies) {
         {"cat one.csv", STUDY("sweep --vary seed=1,2 --shard 1/100001 --db x.db"), "100000"},
         {"cat one.csv", STUDY("compare --vary seed=1,2 --threads 1025"), "1,024"},
         {"printf 'submit,duration,gpus\\n0,1,0.001\\n'", STUDY("fill --threads 1"), "10000000"},
-        {"letters 17000000 ' '", "check --hosts 1xdgx-1 --trace one.csv --baseline in",
-         "cannot read the baseline"},
+        {"letters 17000000 ' '", "check --hosts 1xdgx-1 --trace one.csv --baseline in", "limit of 16 MiB"},
         {0},
     });
 }
