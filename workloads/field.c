@@ -225,6 +225,12 @@ bool record_parse_map(Record *record, const Node *map, Names *names, GError **er
     return true;
 }
 
+void record_drop_uneven_hosts(Record *record) {
+    const int64_t hosts = record_get(record, FIELD_HOSTS), gpus = record_get(record, FIELD_GPUS);
+    if (hosts > 1 && (gpus > 0 ? gpus : record_get(record, FIELD_CPUS)) % (hosts * MILLI) != 0)
+        record_drop(record, FIELD_BIT(FIELD_HOSTS));
+}
+
 static uint32_t store_id(Workload *workload, Slice id) {
     if (is_ascii(id))
         return workload_add_id(workload, id.text, id.length);
@@ -241,57 +247,61 @@ void record_to_job(const Record *record, Workload *workload) {
         .vm = (NameId)record_get(record, FIELD_VM),
         .bsub = (NameId)record_get(record, FIELD_BSUB),
     };
-    Job *job = vec_add(&workload->jobs);
-    *job = (Job){
-        .submit = record_get(record, FIELD_SUBMIT),
-        .duration = record_get(record, FIELD_DURATION),
-        .limit = record_get(record, FIELD_LIMIT),
+    const JobDetails details = {
         .estimate = record_get(record, FIELD_ESTIMATE),
         .begin = record_get(record, FIELD_BEGIN),
-        .start = record_get(record, FIELD_START),
-        .id = store_id(workload, record->id),
         .name = (NameId)record_get(record, FIELD_NAME),
-        .user = (NameId)record_get(record, FIELD_USER),
         .project = (NameId)record_get(record, FIELD_PROJECT),
         .queue = (NameId)record_get(record, FIELD_QUEUE),
         .app = (NameId)record_get(record, FIELD_APP),
         .ran_on = (NameId)record_get(record, FIELD_RAN_ON),
-        .request = workload_request(workload, &request),
         .mem_mib = (uint32_t)record_get(record, FIELD_MEM),
         .priority = (int32_t)record_get(record, FIELD_PRIORITY),
         .gpu_util = (int16_t)record_get(record, FIELD_GPU_UTIL),
         .flags = (uint8_t)record_get(record, FIELD_OUTCOME),
     };
+    const Job job = {
+        .submit = record_get(record, FIELD_SUBMIT),
+        .duration = record_get(record, FIELD_DURATION),
+        .limit = record_get(record, FIELD_LIMIT),
+        .start = record_get(record, FIELD_START),
+        .id = store_id(workload, record->id),
+        .user = (NameId)record_get(record, FIELD_USER),
+        .request = workload_request(workload, &request),
+        .details = workload_add_details(workload, &details),
+    };
+    *vec_add(&workload->jobs) = job;
 }
 
 void record_from_job(Record *record, const Workload *workload, const Job *job) {
+    const JobDetails *details = workload_details(workload, job);
     const Request *request = &workload->requests.items[job->request];
     char *id = workload->ids.items + job->id;
     *record = (Record){
         .given = FIELD_BIT(FIELD_ID) | FIELD_BIT(FIELD_SUBMIT) | FIELD_BIT(FIELD_DURATION),
         .id = {id, strlen(id)},
-        .values = {[FIELD_NAME] = job->name,
+        .values = {[FIELD_NAME] = details->name,
                    [FIELD_USER] = job->user,
-                   [FIELD_PROJECT] = job->project,
-                   [FIELD_QUEUE] = job->queue,
-                   [FIELD_APP] = job->app,
+                   [FIELD_PROJECT] = details->project,
+                   [FIELD_QUEUE] = details->queue,
+                   [FIELD_APP] = details->app,
                    [FIELD_SUBMIT] = job->submit,
                    [FIELD_DURATION] = job->duration,
                    [FIELD_LIMIT] = job->limit,
-                   [FIELD_ESTIMATE] = job->estimate,
-                   [FIELD_BEGIN] = job->begin,
-                   [FIELD_PRIORITY] = job->priority,
+                   [FIELD_ESTIMATE] = details->estimate,
+                   [FIELD_BEGIN] = details->begin,
+                   [FIELD_PRIORITY] = details->priority,
                    [FIELD_GPUS] = request->gpu_milli,
                    [FIELD_CPUS] = request->cpu_milli,
-                   [FIELD_MEM] = job->mem_mib,
+                   [FIELD_MEM] = details->mem_mib,
                    [FIELD_HOSTS] = request->hosts,
                    [FIELD_GPU_MODEL] = request->gpu_model,
                    [FIELD_BSUB] = request->bsub,
-                   [FIELD_GPU_UTIL] = job->gpu_util,
+                   [FIELD_GPU_UTIL] = details->gpu_util,
                    [FIELD_VM] = request->vm,
                    [FIELD_START] = job->start,
-                   [FIELD_RAN_ON] = job->ran_on,
-                   [FIELD_OUTCOME] = job->flags,
+                   [FIELD_RAN_ON] = details->ran_on,
+                   [FIELD_OUTCOME] = details->flags,
                    [FIELD_END] = NEVER},
     };
     for (Field field = 0; field < FIELD_COUNT; field++)

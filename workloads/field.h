@@ -124,6 +124,9 @@ bool record_parse_node(Record *record, Field field, const Node *node, Names *nam
 /* Every key of a mapping. */
 bool record_parse_map(Record *record, const Node *map, Names *names, GError **error);
 
+/* A recorded count of hosts is a request only where the job can be divided evenly over them. */
+void record_drop_uneven_hosts(Record *record);
+
 /* Appends the record to the workload's jobs. It must have an id. */
 void record_to_job(const Record *record, Workload *workload);
 void record_from_job(Record *record, const Workload *workload, const Job *job);

@@ -77,7 +77,8 @@ void intake_begin_file(Intake *intake, bool is_log) {
 void intake_end_file(Intake *intake) {
     VEC_EACH (open, &intake->open_ended) {
         Job *job = &intake->workload->jobs.items[open->job];
-        if (job->flags & JOB_CENSORED || intake->ignored & FIELD_BIT(FIELD_OUTCOME))
+        if (workload_details(intake->workload, job)->flags & JOB_CENSORED ||
+            intake->ignored & FIELD_BIT(FIELD_OUTCOME))
             job->duration = MAX(job->duration, intake->file_latest - open->start);
     }
     intake->open_ended.count = 0;
@@ -158,10 +159,12 @@ G_GNUC_NO_INLINE static bool merge_repeat(Intake *intake, Record *record, Time s
         return false;
     Job *earlier = &intake->workload->jobs.items[first];
     const uint8_t flags = (uint8_t)record_get(record, FIELD_OUTCOME);
-    if (earlier->flags & JOB_CENSORED && (!(flags & JOB_CENSORED) || duration > earlier->duration)) {
+    JobDetails details = *workload_details(intake->workload, earlier);
+    if (details.flags & JOB_CENSORED && (!(flags & JOB_CENSORED) || duration > earlier->duration)) {
         earlier->duration = duration;
         earlier->limit = record_get(record, FIELD_LIMIT);
-        earlier->flags = flags;
+        details.flags = flags;
+        earlier->details = workload_add_details(intake->workload, &details);
     }
     return true;
 }
@@ -199,18 +202,11 @@ bool intake_add(Intake *intake, Record *record, Where where, GError **error) {
     return true;
 }
 
-/* A count of hosts is a request only where the job can be divided evenly over them. */
-static void drop_uneven_hosts(Record *record) {
-    const int64_t hosts = record_get(record, FIELD_HOSTS), gpus = record_get(record, FIELD_GPUS);
-    if (hosts > 1 && (gpus > 0 ? gpus : record_get(record, FIELD_CPUS)) % (hosts * MILLI) != 0)
-        record_drop(record, FIELD_BIT(FIELD_HOSTS));
-}
-
 bool intake_add_recorded(Intake *intake, Record *record, Where where, GError **error) {
     int64_t *values = record->values;
     const bool started = record_has(record, FIELD_START), ended = record_has(record, FIELD_END);
     const bool running = record_get(record, FIELD_OUTCOME) == JOB_CENSORED;
-    drop_uneven_hosts(record);
+    record_drop_uneven_hosts(record);
     if (record_has(record, FIELD_SUBMIT))
         intake->file_latest = MAX(intake->file_latest, values[FIELD_SUBMIT]);
     if (started && ended && values[FIELD_END] >= values[FIELD_START])
@@ -251,10 +247,11 @@ static void count_from_first_submission(Workload *workload) {
         workload->origin = MIN(workload->origin, job->submit);
     VEC_EACH (job, &workload->jobs) {
         job->submit -= workload->origin;
-        job->begin = job->begin ? MAX(job->begin - workload->origin, 0) : 0;
         if (job->start != NEVER)
             job->start -= workload->origin;
     }
+    VEC_EACH (details, &workload->details)
+        details->begin = details->begin ? MAX(details->begin - workload->origin, 0) : 0;
 }
 
 static void fail_for_no_job(const Workload *workload, Where where, GError **error) {

@@ -12,18 +12,20 @@ bool table_has_columns(const Csv *csv, const char *const *names) {
     return true;
 }
 
-static const char *nearest_column(const Csv *csv, const char *name) {
-    Suggestion suggestion = {.typed = name};
-    for (uint32_t i = 0; i < csv_column_count(csv); i++)
-        suggestion_offer(&suggestion, csv_column_name(csv, i));
-    return suggestion.nearest;
-}
-
 bool layout_uses(const Layout *layout, int place) {
     for (Field field = 0; field < FIELD_COUNT; field++)
         if (layout_has(layout, field) && layout->places[field] == place)
             return true;
     return false;
+}
+
+/* Of those that are no other field's, if there are any. */
+static const char *nearest_column(const Layout *layout, const char *name) {
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < csv_column_count(layout->csv); i++)
+        if (!layout_uses(layout, (int)i))
+            suggestion_offer(&suggestion, csv_column_name(layout->csv, i));
+    return suggestion.nearest ? suggestion.nearest : "COLUMN";
 }
 
 /* A name that is there twice is an error only if the two could differ unseen: sacct repeats itself when asked
@@ -56,7 +58,7 @@ static bool check_needed(const Layout *layout, const Column *columns, GError **e
         error, csv_where(layout->csv),
         "the header has no '%s' column; if it has another name, give that in workload.columns, as in "
         "{%s: %.60s}",
-        name, job_fields[field].name, nearest_column(layout->csv, name));
+        name, job_fields[field].name, nearest_column(layout, name));
 }
 
 bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns, GError **error) {
@@ -68,7 +70,7 @@ bool layout_find(Layout *layout, Intake *intake, Csv *csv, const Column *columns
             return fail_at(
                 error, csv_where(csv),
                 "the header has no '%s' column, which workload.columns names for %s; did you mean '%.60s'?",
-                name->text, job_fields[field].name, nearest_column(csv, name->text));
+                name->text, job_fields[field].name, nearest_column(layout, name->text));
         if (name && !layout_take(layout, field, place, error))
             return false;
     }
@@ -111,7 +113,14 @@ bool layout_parse(const Layout *layout, const Slice *cells, Record *record, GErr
     return true;
 }
 
-/* What a spreadsheet leaves that reads as jobs all the same: dates as its day numbers, and a row of sums. */
+/* As 20260314 seconds does. */
+static bool spells_a_date(Time time) {
+    const int64_t number = time / SECOND, year = number / 10000;
+    return time % SECOND == 0 && year >= 1990 && year < 2100 &&
+           g_date_valid_dmy((GDateDay)(number % 100), (GDateMonth)(number / 100 % 100), (GDateYear)year);
+}
+
+/* What a spreadsheet leaves that reads as jobs all the same: dates as numbers, and a row of sums. */
 static void warn_of_spreadsheet(const Layout *layout) {
     static const Time year_2010 = 40179 * SECOND, year_2050 = 54789 * SECOND;
     Workload *workload = layout->intake->workload;
@@ -127,6 +136,14 @@ static void warn_of_spreadsheet(const Layout *layout) {
         warnings_add(&workload->warnings,
                      "%s: submit times were read as seconds, but look like a spreadsheet's day numbers; "
                      "if they are, format the cells as dates and save the file again",
+                     file);
+    const Job *dated = first;
+    while (dated < end && spells_a_date(dated->submit))
+        dated++;
+    if (dated == end)
+        warnings_add(&workload->warnings,
+                     "%s: submit times were read as seconds, but look like dates; if they are, write them as "
+                     "2026-03-14",
                      file);
     if (csv_names_match(workload_job_id(workload, end - 1), "total"))
         warnings_add(&workload->warnings,

@@ -276,6 +276,7 @@ static bool add_row(const SacctReader *reader, Slice *cells, Where where, GError
         intake_skip_damaged(layout->intake, where, damage->message);
         return true;
     }
+    record_drop_uneven_hosts(&record);
     const bool pending = layout_has(layout, FIELD_OUTCOME) &&
                          g_str_equal(cells[layout->places[FIELD_OUTCOME]].text, "PENDING");
     if (pending || was_given_nothing(reader, cells, &record))

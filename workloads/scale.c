@@ -57,7 +57,11 @@ static void add_copies(const Scaling *scaling, double wanted) {
         g_string_append_c(g_string_assign(id, workload_job_id(original, &copy)), '+');
         g_string_append(id, format_milli((int64_t)(draw / original->jobs.count + 1) * MILLI).text);
         copy.id = workload_add_id(scaling->scaled, id->str, id->len);
-        copy.begin = copy.begin > copy.submit ? copy.begin + shift : 0;
+        JobDetails details = *workload_details(original, &copy);
+        if (details.begin != 0) {
+            details.begin = details.begin > copy.submit ? details.begin + shift : 0;
+            copy.details = workload_add_details(scaling->scaled, &details);
+        }
         copy.submit += shift;
         copy.start = NEVER;
         *vec_add(&scaling->scaled->jobs) = copy;

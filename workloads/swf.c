@@ -51,12 +51,15 @@ static bool swf_recognise(const char *head) {
     return headed;
 }
 
-static void read_header_count(const char *comment, const char *label, int64_t *count) {
+static bool read_header_count(const char *comment, const char *label, int64_t *count, GError **error) {
     comment += strspn(comment, "; \t");
-    if (g_ascii_strncasecmp(comment, label, strlen(label)) == 0) {
-        const int64_t value = g_ascii_strtoll(comment + strlen(label), NULL, 10);
-        *count = value > 0 && value <= MAX_SLOTS ? value : 0;
-    }
+    if (g_ascii_strncasecmp(comment, label, strlen(label)) != 0)
+        return true;
+    char *rest;
+    const int64_t value = g_ascii_strtoll(comment + strlen(label), &rest, 10);
+    *count = value > 0 && value <= MAX_SLOTS ? value : 0;
+    return !(*rest && strchr(",.'_ ", *rest) && strspn(rest + 1, "0123456789") == 3) ||
+           fail(error, STATUS_BAD_INPUT, "%s must be written in plain digits, as 1024 is", label);
 }
 
 /* Whole numbers with spaces between them, as nearly every row is. False for any other row. */
@@ -172,8 +175,9 @@ ROW_LOOP static bool swf_read(Intake *intake, Source *source, GError **error) {
             at++;
         row.id.text = at;
         if (at == end || *at == ';') {
-            read_header_count(at, "MaxProcs:", &reader.max_procs);
-            read_header_count(at, "MaxNodes:", &reader.max_nodes);
+            if (!read_header_count(at, "MaxProcs:", &reader.max_procs, error) ||
+                !read_header_count(at, "MaxNodes:", &reader.max_nodes, error))
+                return fail_locate(error, source_where(source));
         } else if (!scan_usual_row(at, end, &row) && !scan_any_row(at, end, &row, error)) {
             return fail_locate(error, source_where(source));
         } else if (!add_row(&reader, &row, source_where(source), error)) {

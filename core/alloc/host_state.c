@@ -9,7 +9,7 @@ Demand demand_of(const Model *model, JobId job) {
     const JobClass *class = model_class(model, job);
     Demand demand = {class->shape, model->jobs[job].mem_mib, class->mps_key, 0, job, COUNTING_ALL};
     if (class->shape->least_gpus > 0) {
-        const int32_t util = model->has_gpu_util ? model_source(model, job)->gpu_util : (int32_t)NOT_GIVEN;
+        const int32_t util = model->has_gpu_util ? model_details(model, job)->gpu_util : (int32_t)NOT_GIVEN;
         const GpuNeed *need = &class->shape->alternatives[0].chunks[0].gpu;
         const Amount usual = need->use == USE_FRACTION ? need->portion / GPU_MILLI : MILLI;
         demand.util = util == NOT_GIVEN ? (int32_t)usual : util;

@@ -10,8 +10,7 @@ enum {
 
 static void *prefer_huge_pages(void *block, size_t size) {
     if (size >= (size_t)2 * HUGE_PAGE) {
-        /* Advice for the whole mapping: were it split in two, realloc could no longer move it without a copy.
-         */
+        /* The whole mapping: were it split in two, realloc could no longer move it without a copy. */
         const uintptr_t lead = (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
         madvise((char *)block - lead, malloc_usable_size(block) + lead, MADV_HUGEPAGE);
     }

@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Zeroed, it is empty. Free it with g_free(vec.items). */
 #define VEC(Type)                                                                                            \
@@ -26,6 +27,11 @@
 
 /* Appends an element that is not initialised, and gives its address. */
 #define vec_add(vec) (vec_reserve(vec, (vec)->count + 1), &(vec)->items[(vec)->count++])
+
+/* Makes one array hold the elements of another, which is not empty. */
+#define vec_assign(to, from)                                                                                 \
+    (vec_reserve(to, (from)->count), (to)->count = (from)->count,                                            \
+     (void)memcpy((to)->items, (from)->items, (from)->count * sizeof *(to)->items))
 
 /* Loops with `item` pointing at each element. The loop must not add any. */
 #define VEC_EACH(item, vec) /* NOLINTNEXTLINE(bugprone-macro-parentheses) */                                 \

@@ -28,23 +28,23 @@ const char *model_job_queue(const Model *model, JobId job) {
     if (!scenario->any_queue && queue != NO_ID)
         return scenario->queues[queue].name;
     const Job *source = model_source(model, job);
-    const char *name = said_or(model, model->request_queues, source, source->queue);
+    const char *name = said_or(model, model->request_queues, source, model_details(model, job)->queue);
     return *name ? name : scenario->policy.default_queue;
 }
 
 const char *model_job_name(const Model *model, JobId job) {
     const Job *source = model_source(model, job);
-    return said_or(model, model->request_names, source, source->name);
+    return said_or(model, model->request_names, source, model_details(model, job)->name);
 }
 
 const char *model_job_project(const Model *model, JobId job) {
     const Job *source = model_source(model, job);
-    return said_or(model, model->request_projects, source, source->project);
+    return said_or(model, model->request_projects, source, model_details(model, job)->project);
 }
 
 const char *model_job_application(const Model *model, JobId job) {
     const Job *source = model_source(model, job);
-    return said_or(model, model->request_apps, source, source->app);
+    return said_or(model, model->request_apps, source, model_details(model, job)->app);
 }
 
 JobId *model_trace_order(const Model *model) {

@@ -123,6 +123,10 @@ static inline const Job *model_source(const Model *model, JobId job) {
     return &model->workload->jobs.items[model->jobs[job].source];
 }
 
+static inline const JobDetails *model_details(const Model *model, JobId job) {
+    return workload_details(model->workload, model_source(model, job));
+}
+
 static inline const JobExtra *model_extra(const Model *model, JobId job) {
     return &model->extras[model->jobs[job].extra];
 }

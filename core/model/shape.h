@@ -24,8 +24,7 @@ typedef enum {
                        first hosts */
 } ClaimRule;
 
-/* In place of a claim's amount: each job's own `mem`. It keeps jobs that differ only in memory in one shape.
- */
+/* In place of a claim's amount: each job's own `mem`. So jobs that differ only in memory have one shape. */
 #define OWN_MEM INT64_C(-1)
 
 typedef struct {

@@ -17,6 +17,7 @@ void workload_free(Workload *workload) {
         return;
     g_free(workload->jobs.items);
     g_free(workload->requests.items);
+    g_free(workload->details.items);
     g_free(workload->ids.items);
     g_free(workload->skipped.items);
     names_free(workload->names);
@@ -36,9 +37,8 @@ Workload *workload_copy(const Workload *workload) {
         copy->skipped.items[copy->skipped.count - 1].count = skipped->count;
     }
     if (workload->jobs.count > 0) {
-        vec_reserve(&copy->jobs, workload->jobs.count);
-        copy->jobs.count = workload->jobs.count;
-        memcpy(copy->jobs.items, workload->jobs.items, workload->jobs.count * sizeof(Job));
+        vec_assign(&copy->jobs, &workload->jobs);
+        vec_assign(&copy->details, &workload->details);
         workload_add_id(copy, workload->ids.items, workload->ids.count - 1);
     }
     copy->format = workload->format;
@@ -59,15 +59,43 @@ uint32_t workload_add_id(Workload *workload, const char *id, size_t length) {
     return offset;
 }
 
+static uint32_t recent_slot(uint64_t sum) {
+    return (uint32_t)(sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS));
+}
+
+static bool requests_equal(const Request *a, const Request *b) {
+    return a->gpu_milli == b->gpu_milli && a->cpu_milli == b->cpu_milli && a->hosts == b->hosts &&
+           a->gpu_model == b->gpu_model && a->vm == b->vm && a->bsub == b->bsub;
+}
+
 uint32_t workload_request(Workload *workload, const Request *request) {
     const uint64_t sum = (uint64_t)request->gpu_milli * 129 + (uint64_t)request->cpu_milli + request->bsub;
-    uint32_t *index = &workload->recent_requests[sum * UINT64_C(0x9e3779b97f4a7c15) >> 56];
-    if (*index < workload->requests.count &&
-        memcmp(&workload->requests.items[*index], request, sizeof *request) == 0)
+    uint32_t *index = &workload->recent_requests[recent_slot(sum)];
+    if (*index < workload->requests.count && requests_equal(&workload->requests.items[*index], request))
         return *index;
-    *index = names_intern(workload->request_ids, request, sizeof *request) - 1;
+    const Request key = *request;
+    *index = names_intern(workload->request_ids, &key, sizeof key) - 1;
     if (*index == workload->requests.count)
-        *vec_add(&workload->requests) = *request;
+        *vec_add(&workload->requests) = key;
+    return *index;
+}
+
+static bool details_equal(const JobDetails *a, const JobDetails *b) {
+    return a->estimate == b->estimate && a->begin == b->begin && a->name == b->name &&
+           a->project == b->project && a->queue == b->queue && a->app == b->app && a->ran_on == b->ran_on &&
+           a->mem_mib == b->mem_mib && a->priority == b->priority && a->gpu_util == b->gpu_util &&
+           a->flags == b->flags;
+}
+
+uint32_t workload_add_details(Workload *workload, const JobDetails *details) {
+    const uint64_t sum = ((uint64_t)details->project << 32) + ((uint64_t)details->queue << 16) +
+                         details->mem_mib + details->name + (uint64_t)details->gpu_util +
+                         (uint64_t)details->estimate;
+    uint32_t *index = &workload->recent_details[recent_slot(sum)];
+    if (*index >= workload->details.count || !details_equal(&workload->details.items[*index], details)) {
+        *index = workload->details.count;
+        *vec_add(&workload->details) = *details;
+    }
     return *index;
 }
 
@@ -104,13 +132,15 @@ static void put_text(GString *bytes, const char *text) {
 
 /* Baselines and databases store digests: a change here makes them all stale. */
 static void put_job(GString *bytes, const Workload *workload, const Job *job) {
+    const JobDetails *details = workload_details(workload, job);
     const Request *request = &workload->requests.items[job->request];
-    const int64_t numbers[] = {job->submit,   job->duration, job->limit,         job->estimate,
-                               job->begin,    job->start,    job->mem_mib,       job->priority,
-                               job->gpu_util, job->flags,    request->gpu_milli, request->cpu_milli,
+    const int64_t numbers[] = {job->submit,       job->duration,  job->limit,         details->estimate,
+                               details->begin,    job->start,     details->mem_mib,   details->priority,
+                               details->gpu_util, details->flags, request->gpu_milli, request->cpu_milli,
                                request->hosts};
-    const NameId names[] = {job->name,   job->user,          job->project, job->queue,   job->app,
-                            job->ran_on, request->gpu_model, request->vm,  request->bsub};
+    const NameId names[] = {details->name,      job->user,    details->project,
+                            details->queue,     details->app, details->ran_on,
+                            request->gpu_model, request->vm,  request->bsub};
     put_text(bytes, workload_job_id(workload, job));
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         put_number(bytes, numbers[i]);

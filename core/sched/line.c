@@ -104,7 +104,7 @@ static void lane_refresh(Line *line, Lane *lane) {
     const Turn before = lane->front;
     lane->front = NO_TURN;
     if (lane->open) {
-        const TreeNode *root = &line->forest.nodes.items[lane->open];
+        const TreeNode *root = &line->forest.nodes[lane->open];
         lane->front = tree_first(&line->forest, lane->open)->turn;
         lane->least = (Corner){root->least_mem, root->least_estimate};
     }
@@ -137,7 +137,7 @@ static void bucket_unfile(Line *line, Bucket *bucket) {
 
 static void bucket_file_at(Line *line, Bucket *bucket, uint32_t floor) {
     if (bucket->jobs) {
-        const TreeNode *root = &line->forest.nodes.items[bucket->jobs];
+        const TreeNode *root = &line->forest.nodes[bucket->jobs];
         bucket->filed = tree_first(&line->forest, bucket->jobs)->turn | (Turn)floor << TURN_ORDER;
         tree_add(&line->forest, bucket->held ? &bucket->lane->held : &bucket->lane->open, bucket->filed,
                  root->least_estimate, root->least_mem, (uint32_t)(bucket - line->buckets));
@@ -165,7 +165,7 @@ void line_add(Line *line, JobId job, bool dependent) {
     if (!bucket->jobs && is_ranked(line, bucket))
         *vec_add(&line->account_buckets[bucket->class->account]) = (uint32_t)(bucket - line->buckets);
     const Turn turn = line_turn(line, job);
-    const TreeNode *root = &line->forest.nodes.items[bucket->jobs];
+    const TreeNode *root = &line->forest.nodes[bucket->jobs];
     const bool unseen = bucket->jobs && turn > root->turn && bound->estimate >= root->least_estimate &&
                         bound->mem_mib >= root->least_mem;
     if (!unseen)
@@ -240,8 +240,8 @@ Lane *line_front(const Line *line, uint32_t partition) {
 
 /* Lowers `first` to the true turn of the first job in a tree of buckets, if that is earlier. */
 static void buckets_first(const Line *line, Tree tree, Turn *first) {
-    for (; tree; tree = line->forest.nodes.items[tree].right) {
-        const TreeNode *node = &line->forest.nodes.items[tree];
+    for (; tree; tree = line->forest.nodes[tree].right) {
+        const TreeNode *node = &line->forest.nodes[tree];
         buckets_first(line, node->left, first);
         if (line_least_turn(line, node->turn) >= *first)
             return;

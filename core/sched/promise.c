@@ -179,7 +179,7 @@ void promises_expect(const Promises *all, const Running *running) {
     const bool ended = running->planned_end <= future->horizon;
     heap_expect(ended ? &future->ended : &future->running, running->slot);
     if (!ended)
-        prefetch(cluster_state_host(all->state, running->first_host));
+        prefetch(cluster_state_host(all->state, running->first_part.host));
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {

@@ -1,5 +1,10 @@
 #include "core/sched/roster.h"
 
+/* Records are made so many at a time, to lie close together. */
+enum {
+    BLOCK_SLOTS = 256
+};
+
 void roster_init(Roster *roster, const Model *model, bool lists_every_job) {
     *roster = (Roster){.model = model,
                        .latest = g_new0(Running *, model->scenario->queue_count),
@@ -10,10 +15,14 @@ void roster_init(Roster *roster, const Model *model, bool lists_every_job) {
 }
 
 void roster_clear(Roster *roster) {
-    VEC_EACH (running, &roster->slots) {
-        g_free((*running)->placement.items);
-        g_free(*running);
-    }
+    VEC_EACH (running, &roster->slots)
+        if ((*running)->live && (*running)->placement.count > 1)
+            g_free((*running)->placement.items);
+    for (uint32_t slot = 0; slot < roster->slots.count; slot += BLOCK_SLOTS)
+        g_aligned_free(roster->slots.items[slot]);
+    VEC_EACH (placement, &roster->spare_placements)
+        g_free(placement->items);
+    g_free(roster->spare_placements.items);
     for (HostId host = 0; host < roster->model->scenario->cluster.host_count; host++)
         g_free(roster->on_host[host].items);
     g_free(roster->on_host);
@@ -25,28 +34,38 @@ void roster_clear(Roster *roster) {
 static Running *slot_take(Roster *roster) {
     if (roster->spare.count)
         return roster->slots.items[roster->spare.items[--roster->spare.count]];
-    Running *running = g_new0(Running, 1);
-    running->slot = roster->slots.count;
+    const uint32_t slot = roster->slots.count;
+    Running *running = slot % BLOCK_SLOTS ? roster->slots.items[slot - 1] + 1
+                                          : g_aligned_alloc(BLOCK_SLOTS, sizeof(Running), CACHE_LINE);
+    running->slot = slot;
     return *vec_add(&roster->slots) = running;
+}
+
+static void placement_take(Roster *roster, Running *running, Placement *placement) {
+    running->placement = (Placement){&running->first_part, 1, 1};
+    if (placement->count == 1)
+        return;
+    running->placement = *placement;
+    *placement = roster->spare_placements.count
+                     ? roster->spare_placements.items[--roster->spare_placements.count]
+                     : (Placement){0};
 }
 
 Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, Time now) {
     const Model *model = roster->model;
     const JobClass *class = model_class(model, demand->job);
     Running *running = slot_take(roster);
-    const Placement spare = running->placement;
     *running = (Running){
         .slot = running->slot,
+        .partition = model->queue_partition[class->queue],
         .live = true,
         .demand = *demand,
-        .placement = *placement,
-        .first_host = placement->items[0].host,
         .class = class,
-        .partition = model->queue_partition[class->queue],
         .start = now,
         .planned_end = time_after(now, model->jobs[demand->job].estimate),
+        .first_part = placement->items[0],
     };
-    *placement = spare;
+    placement_take(roster, running, placement);
     VEC_EACH (part, &running->placement) {
         running->gpus += part->gpu_amount;
         running->cpu += part->cpu;
@@ -67,6 +86,8 @@ void roster_remove(Roster *roster, Running *running) {
     if (roster->keeps_order)
         *(running->later ? &running->later->earlier : &roster->latest[running->class->queue]) =
             running->earlier;
+    if (running->placement.count > 1)
+        *vec_add(&roster->spare_placements) = running->placement;
     running->live = false;
     *vec_add(&roster->spare) = running->slot;
 }

@@ -5,24 +5,25 @@
 
 typedef struct Running {
     uint32_t slot; /* a small number, which another job gets once this one has stopped */
+    uint32_t partition;
     bool live;
-    HostId first_host;
     bool takes_turns; /* on some GPU */
     Demand demand;
     Placement placement;
     Amount gpus, cpu; /* added up over its parts */
     const JobClass *class;
-    uint32_t partition;
     Time start;
     Time planned_end;                /* by its estimate, or its limit once it has outlived that; or NEVER */
     struct Running *earlier, *later; /* among its queue's jobs, in the order in which they started */
+    Part first_part;                 /* most jobs have no other, and then `placement` points here */
 } Running;
 
 typedef struct {
     const Model *model;
     VEC(Running *) slots;
     IdList spare;
-    Running **latest; /* by queue */
+    VEC(Placement) spare_placements; /* memory for jobs of several parts */
+    Running **latest;                /* by queue */
     /* By host: the slots of the jobs there, once for each part. Unless a policy plans, only of jobs that take
      * turns on GPUs. */
     IdList *on_host;
@@ -33,7 +34,7 @@ typedef struct {
 void roster_init(Roster *roster, const Model *model, bool lists_every_job);
 void roster_clear(Roster *roster);
 
-/* Takes the placement, and leaves spare memory in its place. */
+/* It may take the placement's memory, and leave other memory in its place. */
 Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, Time now);
 void roster_remove(Roster *roster, Running *running);
 

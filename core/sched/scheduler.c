@@ -217,9 +217,8 @@ static void held_buckets_release(Scheduler *scheduler, const JobClass *class) {
 }
 
 void scheduler_expect(const Scheduler *scheduler, const Running *running) {
-    for (uint32_t i = 0; i < running->placement.count; i++)
-        prefetch_span(&running->placement.items[i], offsetof(Part, slices));
-    prefetch(cluster_state_host(scheduler->state, running->first_host));
+    prefetch(running->placement.items);
+    prefetch(cluster_state_host(scheduler->state, running->first_part.host));
     if (scheduler->promises)
         promises_expect(scheduler->promises, running);
 }

@@ -1,16 +1,34 @@
 #include "core/sched/turn_tree.h"
 
+#include "core/base/prefetch.h"
 #include "core/base/random.h"
 
 #include <assert.h>
+#include <glib.h>
+
+enum {
+    FIRST_NODES = 64
+};
+
+G_GNUC_NO_INLINE static void forest_grow(Forest *forest) {
+    const uint32_t old = forest->capacity;
+    TreeNode *nodes = g_aligned_alloc(forest->capacity += old / 2 + FIRST_NODES, sizeof *nodes, CACHE_LINE);
+    for (Tree node = 0; node < forest->capacity; node++)
+        nodes[node] = node < old ? forest->nodes[node] : (TreeNode){.left = (node + 1) % forest->capacity};
+    forest_clear(forest);
+    forest->nodes = nodes;
+    forest->spare = old;
+}
 
 void forest_init(Forest *forest) {
     *forest = (Forest){0};
-    *vec_add(&forest->nodes) = (TreeNode){.least_estimate = NEVER, .least_mem = UINT32_MAX};
+    forest_grow(forest);
+    forest->nodes[0] = (TreeNode){.least_estimate = NEVER, .least_mem = UINT32_MAX};
+    forest->spare = 1;
 }
 
 void forest_clear(Forest *forest) {
-    g_free(forest->nodes.items);
+    g_aligned_free(forest->nodes);
 }
 
 static Tree node_refresh(TreeNode *nodes, Tree tree) {
@@ -45,12 +63,11 @@ static Tree tree_join(TreeNode *nodes, Tree before, Tree after) {
 }
 
 void tree_add(Forest *forest, Tree *tree, Turn turn, Time estimate, uint32_t mem, uint32_t value) {
-    Tree added = forest->spare;
-    if (added)
-        forest->spare = forest->nodes.items[added].left;
-    else
-        added = (Tree)(vec_add(&forest->nodes), forest->nodes.count - 1);
-    TreeNode *nodes = forest->nodes.items;
+    if (!forest->spare)
+        forest_grow(forest);
+    TreeNode *nodes = forest->nodes;
+    const Tree added = forest->spare;
+    forest->spare = nodes[added].left;
     const uint32_t weight = (uint32_t)random_mix((uint64_t)turn);
     nodes[added] = (TreeNode){turn, estimate, estimate, mem, mem, value, weight, 0, 0};
     while (*tree && nodes[*tree].weight > weight) {
@@ -66,7 +83,7 @@ void tree_add(Forest *forest, Tree *tree, Turn turn, Time estimate, uint32_t mem
 void tree_remove(Forest *forest, Tree *tree, Turn turn) {
     assert(*tree);
     const Tree at = *tree;
-    TreeNode *nodes = forest->nodes.items, *node = &nodes[at];
+    TreeNode *nodes = forest->nodes, *node = &nodes[at];
     if (node->turn == turn) {
         *tree = tree_join(nodes, node->left, node->right);
         node->left = forest->spare;
@@ -78,15 +95,15 @@ void tree_remove(Forest *forest, Tree *tree, Turn turn) {
 }
 
 const TreeNode *tree_first(const Forest *forest, Tree tree) {
-    const TreeNode *node = &forest->nodes.items[tree];
+    const TreeNode *node = &forest->nodes[tree];
     while (node->left)
-        node = &forest->nodes.items[node->left];
+        node = &forest->nodes[node->left];
     return node;
 }
 
 const TreeNode *tree_find(const Forest *forest, Tree tree, Turn from, const Skip *skip) {
-    for (; tree; tree = forest->nodes.items[tree].right) {
-        const TreeNode *node = &forest->nodes.items[tree];
+    for (; tree; tree = forest->nodes[tree].right) {
+        const TreeNode *node = &forest->nodes[tree];
         if (skip_has(skip, node->least_mem, node->least_estimate))
             return NULL;
         if (node->turn < from)

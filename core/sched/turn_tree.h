@@ -3,7 +3,6 @@
 #pragma once
 
 #include "core/base/units.h"
-#include "core/base/vec.h"
 
 #include <stdbool.h>
 
@@ -50,8 +49,9 @@ typedef struct {
 
 /* The nodes of any number of trees. */
 typedef struct {
-    VEC(TreeNode) nodes;
-    Tree spare;
+    TreeNode *nodes; /* each on a cache line of its own */
+    uint32_t capacity;
+    Tree spare; /* a list through `left` */
 } Forest;
 
 void forest_init(Forest *forest);

@@ -80,7 +80,7 @@ static void lane_step(Walk *walk) {
     Bucket *bucket = &walk->line->buckets[node->value];
     const bool fresh = bucket->visit != walk->visit;
     const Cursor opened = {node->turn, fresh ? bucket_start(walk, bucket) : 0, lane, bucket, NO_CORNER};
-    const bool alone = node == &forest->nodes.items[lane->open] && !node->right;
+    const bool alone = node == &forest->nodes[lane->open] && !node->right;
     const TreeNode *after = alone ? NULL : tree_find(forest, lane->open, node->turn + 1, &lane->skip);
     bucket->visit = walk->visit;
     if (after) {

@@ -59,12 +59,13 @@ static int64_t jobs_count(const Workload *workload, const Line *lines) {
 
 static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line,
                               const Demand *demand) {
-    Submitter submitter = {.priority = line->priority ? line->priority : job->priority};
+    const JobDetails *details = workload_details(binding->binder->workload, job);
+    Submitter submitter = {.priority = line->priority ? line->priority : details->priority};
     if (binding->classes->by_user || demand->mps_text)
         submitter.user = job->user;
     if (binding->classes->by_project) {
         const char *said = binding->binder->model->request_projects[job->request];
-        submitter.project = said ? said : names_text(binding->binder->workload->names, job->project);
+        submitter.project = said ? said : names_text(binding->binder->workload->names, details->project);
     }
     return submitter;
 }
@@ -90,8 +91,8 @@ static uint32_t class_choose(const Binding *binding, const Job *job, const Line 
     }
 }
 
-static void times_settle(const Policy *policy, const Job *job, Time estimate, BoundJob *bound) {
-    if (job->flags & JOB_TIMED_OUT) {
+static void times_settle(const Policy *policy, const JobDetails *details, Time estimate, BoundJob *bound) {
+    if (details->flags & JOB_TIMED_OUT) {
         bound->limit = MIN(bound->limit, bound->duration);
         bound->duration = MAX(bound->duration, bound->limit + 1);
     }
@@ -99,8 +100,9 @@ static void times_settle(const Policy *policy, const Job *job, Time estimate, Bo
 }
 
 static Time begin_of(const Binding *binding, const Job *job, const Line *line, const Shape *shape) {
+    const JobDetails *details = workload_details(binding->binder->workload, job);
     const Workload *workload = binding->binder->workload;
-    Time begin = job->begin;
+    Time begin = details->begin;
     if (job->start <= binding->recorded_until)
         begin = MAX(begin, job->start);
     if (shape && shape->reservation != NO_ID)
@@ -135,8 +137,9 @@ static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *r
 static bool job_bind(Binding *binding, uint32_t source, GError **error) {
     Model *model = binding->binder->model;
     const Job *job = &model->workload->jobs.items[source];
+    const JobDetails *details = workload_details(model->workload, job);
     Line *line = &binding->lines[job->request];
-    Demand *demand = line_demand(binding->binder, line, job, error);
+    Demand *demand = line_demand(binding->binder, line, details, error);
     if (!demand)
         return false;
     const Time limit = line->limit != NEVER ? line->limit : job->limit;
@@ -146,11 +149,11 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
                       .limit = limit != NEVER ? limit : demand->default_limit,
                       .source = source,
                       .class_id = class_id,
-                      .mem_mib = demand->mem_mib ? demand->mem_mib : job->mem_mib};
-    times_settle(&model->scenario->policy, job, line->estimate != NEVER ? line->estimate : job->estimate,
-                 &bound);
+                      .mem_mib = demand->mem_mib ? demand->mem_mib : details->mem_mib};
+    times_settle(&model->scenario->policy, details,
+                 line->estimate != NEVER ? line->estimate : details->estimate, &bound);
 
-    model->has_gpu_util |= job->gpu_util != NOT_GIVEN;
+    model->has_gpu_util |= details->gpu_util != NOT_GIVEN;
     const JobId first = model->job_count;
     const Time begin = begin_of(binding, job, line, demand->shape);
     if (begin || line->rare)

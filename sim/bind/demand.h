@@ -54,13 +54,13 @@ Line *lines_read(Binder *binder, GError **error);
 Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem, GError **error);
 
 /* demand_find for a job, which is usually like the one before. */
-static inline Demand *line_demand(Binder *binder, Line *line, const Job *job, GError **error) {
-    const uint32_t mem = line->mem_apart ? job->mem_mib : job->mem_mib != 0;
-    if (!line->demand || line->queue != job->queue || line->app != job->app || line->mem != mem) {
-        line->queue = job->queue;
-        line->app = job->app;
+static inline Demand *line_demand(Binder *binder, Line *line, const JobDetails *details, GError **error) {
+    const uint32_t mem = line->mem_apart ? details->mem_mib : details->mem_mib != 0;
+    if (!line->demand || line->queue != details->queue || line->app != details->app || line->mem != mem) {
+        line->queue = details->queue;
+        line->app = details->app;
         line->mem = mem;
-        line->demand = demand_find(binder, line->like, job->queue, job->app, mem, error);
+        line->demand = demand_find(binder, line->like, details->queue, details->app, mem, error);
     }
     return line->demand;
 }

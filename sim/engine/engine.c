@@ -71,6 +71,7 @@ static void instant_run(Engine *engine) {
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
+    runs_expect(engine);
 }
 
 static Time patience(const Scenario *scenario) {

@@ -36,7 +36,7 @@ void job_arrive(Engine *engine, JobId job) {
     const JobClass *class = model_class(model, job);
     const JobExtra *extra = model_extra(model, job);
     if (model->has_gpu_util && job + ARRIVALS_AHEAD < model->job_count)
-        prefetch(&model_source(model, job + ARRIVALS_AHEAD)->gpu_util);
+        prefetch(&model_source(model, job + ARRIVALS_AHEAD)->details);
     engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
     const char *refusal = class->shape ? scheduler_refusal(engine->scheduler, job) : class->refusal;
     job_become(engine, job, refusal ? JOB_REJECTED : JOB_PENDING, refusal);

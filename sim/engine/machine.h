@@ -132,6 +132,9 @@ void run_disturb_neighbours(Engine *engine, const Running *running);
 /* Handles the ends, limits and outlived estimates that are due. */
 void runs_fire(Engine *engine);
 
+/* Warms the cache for the next run to end. */
+void runs_expect(const Engine *engine);
+
 /* NULL unless the job has been requeued. */
 Setback *run_setback(const Engine *engine, JobId job);
 

@@ -68,7 +68,7 @@ static double gpu_share(const Engine *engine, const Running *running, HostId hos
 }
 
 static double recorded_speed(Engine *engine, JobId job) {
-    const NameId model = model_source(engine->model, job)->ran_on;
+    const NameId model = model_details(engine->model, job)->ran_on;
     double *speed = &engine->recorded_speeds[model];
     if (*speed == 0 &&
         (model == NO_NAME || !runtime_gpu_speed(&engine->scenario->runtime,
@@ -184,12 +184,13 @@ static void next_end_expect(const Engine *engine) {
     if (engine->ends.count < FEW_RUNS)
         return;
     const uint32_t slot = heap_first(&engine->ends);
-    prefetch_span(scheduler_roster(engine->scheduler)->slots.items[slot], sizeof(Running));
+    prefetch_span(scheduler_roster(engine->scheduler)->slots.items[slot],
+                  offsetof(Running, first_part.slices));
     prefetch_span(&engine->progress.items[slot], sizeof(Progress));
     heap_expect(&engine->ends, slot);
 }
 
-static void runs_expect(const Engine *engine) {
+void runs_expect(const Engine *engine) {
     if (engine->ends.count < FEW_RUNS)
         return;
     const Running *next = scheduler_roster(engine->scheduler)->slots.items[heap_first(&engine->ends)];
@@ -214,7 +215,7 @@ Time run_end(Engine *engine, const Running *running, bool requeued) {
 }
 
 static bool lacks_util(const Engine *engine, const Running *running) {
-    return model_source(engine->model, running->demand.job)->gpu_util == NOT_GIVEN;
+    return model_details(engine->model, running->demand.job)->gpu_util == NOT_GIVEN;
 }
 
 void run_disturb_neighbours(Engine *engine, const Running *running) {
@@ -248,7 +249,6 @@ void runs_fire(Engine *engine) {
             scheduler_replan(engine->scheduler, progress->running, progress->deadline);
             run_schedule(engine, progress);
         }
-        runs_expect(engine);
     }
 }
 

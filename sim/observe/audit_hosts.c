@@ -34,7 +34,7 @@ static GpuBook gpu_entry(const Audit *audit, JobId job, const Part *part, uint32
     if (need->mps != MPS_NONE)
         entry.clients = (part->tasks + gpus - 1) / gpus;
     if (takes_turns(need->use)) {
-        const int16_t util = model_source(audit->model, job)->gpu_util;
+        const int16_t util = model_details(audit->model, job)->gpu_util;
         entry.util = util == NOT_GIVEN ? MILLI : util;
         entry.key_sum = model_class(audit->model, job)->mps_key;
     }

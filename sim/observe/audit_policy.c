@@ -53,7 +53,7 @@ bool audit_may_start(Audit *audit, const Run *run) {
         return audit_fault(audit, job, "starts when it is %s", job_state_name(book->state));
     if (run->start != audit->now)
         return audit_fault(audit, job, "starts with another time on record");
-    if (audit->now < MAX(extra->begin, source->begin))
+    if (audit->now < MAX(extra->begin, model_details(audit->model, job)->begin))
         return audit_fault(audit, job, "starts before its begin time");
     if (!audit_dependency_met(audit, job))
         return audit_fault(audit, job, "starts before its dependency is met");

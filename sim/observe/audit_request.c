@@ -274,7 +274,8 @@ static const char *lacks_plain(Audit *audit, const Run *run, const Sum *all) {
     if (request->cpu_milli > 0 &&
         (all->cpu < request->cpu_milli || all->cpu > request->cpu_milli + all->parts * MILLI))
         return "the trace's cpus";
-    if (source->mem_mib && (all->mem < source->mem_mib || all->mem >= source->mem_mib + all->parts))
+    const Amount mem = model_details(audit->model, run->job)->mem_mib;
+    if (mem && (all->mem < mem || all->mem >= mem + all->parts))
         return "the trace's mem";
     return lacks_plain_gpus(audit, run, request, all);
 }

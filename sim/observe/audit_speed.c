@@ -56,7 +56,7 @@ static double due_speed(const Audit *audit, const RunBook *run) {
         several_hosts |= part->host != run->placement.items[0].host;
         noisy |= audit->cluster->pools[host->pool].cloud && host->dedicated == NO_ID;
     }
-    const NameId ran_on = model_source(audit->model, run->job)->ran_on;
+    const NameId ran_on = model_details(audit->model, run->job)->ran_on;
     double speed = isinf(slowest) ? 1 : slowest;
     if (ran_on && !isinf(slowest))
         speed /= model_speed(audit, names_text(audit->model->workload->names, ran_on));
@@ -110,7 +110,8 @@ bool audit_run_time(Audit *audit, RunBook *run, StopReason reason, Time lost) {
         return audit_fault(audit, run->job, "runs on after its work is done");
     if (reason == STOP_DONE && (left > slack || audit->now < run->working_from))
         return audit_fault(audit, run->job, "ends before its work is done");
-    if (reason == STOP_KILLED && ran != job->limit && !(source->flags & JOB_TIMED_OUT) && !given_up)
+    if (reason == STOP_KILLED && ran != job->limit &&
+        !(model_details(audit->model, run->job)->flags & JOB_TIMED_OUT) && !given_up)
         return audit_fault(audit, run->job, "is killed before its limit");
     return reason == STOP_DONE || reason == STOP_KILLED || audit_loss(audit, run, lost);
 }

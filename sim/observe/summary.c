@@ -55,7 +55,7 @@ static Census census_take(Metrics *metrics, const Outcome *outcomes) {
         const Outcome *outcome = &outcomes[job];
         census.in_state[outcome->state]++;
         census.restarts += outcome->restarts;
-        census.censored += (model_source(model, job)->flags & JOB_CENSORED) != 0;
+        census.censored += (model_details(model, job)->flags & JOB_CENSORED) != 0;
         census.has_history |= model_source(model, job)->start != NEVER;
         if (outcome->state == JOB_REJECTED || outcome->state == JOB_UNSCHEDULED) {
             while (census.left_out.count <= outcome->reason)

@@ -14,8 +14,9 @@ static json_t *plain_request_json(const Model *model, JobId job) {
         g_string_append_printf(text, ", gpus: %s", format_milli(request->gpu_milli).text);
     if (request->cpu_milli != NOT_GIVEN)
         g_string_append_printf(text, ", cpus: %s", format_milli(request->cpu_milli).text);
-    if (source->mem_mib)
-        g_string_append_printf(text, ", mem: %s", format_size(source->mem_mib).text);
+    const Amount mem = model_details(model, job)->mem_mib;
+    if (mem)
+        g_string_append_printf(text, ", mem: %s", format_size(mem).text);
     if (request->hosts)
         g_string_append_printf(text, ", hosts: %u", request->hosts);
     if (request->gpu_model)

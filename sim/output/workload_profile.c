@@ -55,7 +55,7 @@ static json_t *names_json(const Subject *subject, bool queues) {
     const uint32_t count = names_count(subject->workload->names);
     g_autofree Portion *portions = g_new0(Portion, count);
     VEC_EACH (job, &subject->workload->jobs) {
-        const NameId name = queues ? job->queue : job->user;
+        const NameId name = queues ? workload_details(subject->workload, job)->queue : job->user;
         portions[name].name = name;
         portion_add(subject, &portions[name], job);
     }
@@ -122,8 +122,8 @@ json_t *workload_profile(const Workload *workload) {
         gpu_work += recorded_work(job, sizes, true);
         slot_work += recorded_work(job, sizes, false);
         gpu_jobs += sizes[job->request].gpu_milli > 0;
-        censored += (job->flags & JOB_CENSORED) != 0;
-        timed_out += (job->flags & JOB_TIMED_OUT) != 0;
+        censored += (workload_details(workload, job)->flags & JOB_CENSORED) != 0;
+        timed_out += (workload_details(workload, job)->flags & JOB_TIMED_OUT) != 0;
     }
     const Subject subject = {workload, sizes, gpu_jobs > 0, gpu_jobs ? gpu_work : slot_work};
     const double period = time_seconds(last - first);

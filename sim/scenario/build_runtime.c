@@ -9,8 +9,8 @@ static bool model_is_in_use(const Build *build, const char *name) {
                 return true;
     const Workload *workload = build->workload;
     NameId tried = NO_NAME;
-    for (uint32_t i = 0; i < workload->jobs.count; i++) {
-        const NameId model = workload->jobs.items[i].ran_on;
+    VEC_EACH (details, &workload->details) {
+        const NameId model = details->ran_on;
         if (model == NO_NAME || model == tried)
             continue;
         if (gpu_model_matches(names_text(workload->names, model), name))

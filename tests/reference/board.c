@@ -15,7 +15,7 @@ Board ref_board_idle(const World *world) {
 
 static void put_on_gpu(const World *world, GpuLoad *gpu, JobId job, const Part *part, Amount held) {
     const GpuNeed *need = &part->chunk->gpu;
-    const int32_t util = model_source(world->model, job)->gpu_util;
+    const int32_t util = model_details(world->model, job)->gpu_util;
     const int32_t width = mask_count(part->gpus);
     gpu->use = (uint8_t)need->use;
     gpu->jobs++;

@@ -13,7 +13,7 @@ static double speed_of_gpu(const World *world, HostId host, uint32_t gpu) {
             const GpuUse use = part->chunk->gpu.use;
             if (part->host != host || !(part->gpus >> gpu & 1) || (use != USE_SHARED && use != USE_MPS))
                 continue;
-            const int util = model_source(world->model, spell->job)->gpu_util;
+            const int util = model_details(world->model, spell->job)->gpu_util;
             const uint32_t own_key = model_class(world->model, spell->job)->mps_key;
             demand += (double)(util == NOT_GIVEN ? MILLI : util);
             key = key == NO_ID || key == own_key ? own_key : 0;
@@ -31,7 +31,7 @@ static double speed_of_model(const World *world, const char *model) {
 
 static double speed_of_run(const World *world, const Spell *spell) {
     const Runtime *runtime = &world->scenario->runtime;
-    const NameId ran_on = model_source(world->model, spell->job)->ran_on;
+    const NameId ran_on = model_details(world->model, spell->job)->ran_on;
     const double base = ran_on ? speed_of_model(world, names_text(world->model->workload->names, ran_on)) : 1;
     double slowest = INFINITY, link = 1, cross = 1, noise = 1;
     for (const Part *part = spell->parts.items; part < spell->parts.items + spell->parts.count; part++) {

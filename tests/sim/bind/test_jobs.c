@@ -67,8 +67,8 @@ Test(jobs, get_their_final_times) {
 Test(jobs, that_timed_out_are_killed_again) {
     g_autoptr(Trial) trial =
         BOUND(ONE_HOST "scheduler: {estimates: exact}", "limit: 200", "limit: 60", "cpus: 1");
-    VEC_EACH (job, &trial->own_workload->jobs)
-        job->flags = JOB_TIMED_OUT;
+    VEC_EACH (details, &trial->own_workload->details)
+        details->flags = JOB_TIMED_OUT;
     g_autoptr(Model) model = model_bind(trial->scenario, trial->own_workload, 1, NULL);
     static const Time limits[] = {100 * SECOND, 60 * SECOND, 100 * SECOND};
     for (JobId job = 0; job < G_N_ELEMENTS(limits); job++)
