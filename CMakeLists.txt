@@ -16,13 +16,14 @@ set(CMAKE_C_FLAGS_RELEASE "-O3 -g")
 option(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE "Optimise across files" ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
-# GCC clears a struct with a string instruction, which takes longer to start than plain stores take to finish.
+# On x86 GCC clears a struct with a string instruction, which takes longer to start than plain stores take to finish,
+# and moves 128-bit numbers to vector registers by way of the stack, which stalls.
 include(CheckCCompilerFlag)
-set(plain_stores -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
-check_c_compiler_flag(${plain_stores} has_plain_stores)
-if(has_plain_stores AND CMAKE_BUILD_TYPE STREQUAL Release)
-  add_compile_options(${plain_stores})
-  add_link_options(${plain_stores})
+set(plain_moves -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -mno-stv)
+check_c_compiler_flag(-mno-stv has_plain_moves)
+if(has_plain_moves AND CMAKE_BUILD_TYPE STREQUAL Release)
+  add_compile_options(${plain_moves})
+  add_link_options(${plain_moves})
 endif()
 add_compile_definitions(_GNU_SOURCE GPUQSIM_VERSION="${PROJECT_VERSION}")
 set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wundef -Wvla

@@ -184,7 +184,9 @@ uint32_t gpu_set_best(GpuSets *sets, const GpuQuestion *question) {
         return hunt_best(sets, question);
     const uint64_t key = (uint64_t)question->from << 32 | (uint64_t)question->count << 16 |
                          (uint64_t)(MIN(question->tile, MAX_HOST_GPUS) & 0xff) << 1 | question->linked;
-    Answer *answer = &sets->answers[random_mix(key + ((uint64_t)question->type << 22)) & sets->answer_mask];
+    /* The answers to one question, on a host of up to 16 GPUs, lie together. */
+    const uint64_t base = random_mix((key & ~(UINT64_C(0xffff) << 32)) + ((uint64_t)question->type << 22));
+    Answer *answer = &sets->answers[(base + question->from) & sets->answer_mask];
     if (answer->question != key || answer->type != question->type)
         *answer = (Answer){key, question->type, hunt_best(sets, question)};
     return answer->best;

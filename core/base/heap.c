@@ -4,9 +4,9 @@
 
 #include <glib.h>
 
-/* The higher levels are few, and stay in the cache. */
 enum {
-    COLD_LEVELS = 4
+    COLD_LEVELS = 4, /* from the leaves up; the others are small, and stay in the cache */
+    HEIR_DEPTH = 3,  /* from the root down */
 };
 
 static const HeapEntry vacant = {INT64_MAX, UINT32_MAX};
@@ -36,7 +36,8 @@ G_GNUC_NO_INLINE static void heap_grow(Heap *heap, uint32_t id) {
 void heap_set(Heap *heap, uint32_t id, Time time) {
     if (id >= heap->leaves)
         heap_grow(heap, id);
-    heap_remove(heap, id);
+    else if (heap_has(heap, id))
+        heap_remove(heap, id);
     entry_climb(heap, (HeapEntry){time, id});
 }
 
@@ -56,8 +57,13 @@ void heap_remove(Heap *heap, uint32_t id) {
 }
 
 void heap_expect(const Heap *heap, uint32_t id) {
-    for (int level = 0; level < COLD_LEVELS; level++)
+    for (int level = 0; id < heap->leaves && level < COLD_LEVELS; level++)
         prefetch(&heap->nodes[(heap->leaves + id) >> level]);
+}
+
+uint32_t heap_heir(const Heap *heap, uint32_t removed) {
+    const int above_leaves = __builtin_ctz(heap->leaves) - HEIR_DEPTH;
+    return heap->nodes[(heap->leaves + removed) >> MAX(above_leaves, 0)].id;
 }
 
 void heap_clear(Heap *heap) {

@@ -63,9 +63,18 @@ static uint32_t recent_slot(uint64_t sum) {
     return (uint32_t)(sum * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS));
 }
 
+/* Not by ==: the compiler would compare neighbours as one word, and wait long to load what was just stored in
+ * halves. */
+#define DIFFER(field) (uint64_t)(a->field ^ b->field)
+
 static bool requests_equal(const Request *a, const Request *b) {
-    return a->gpu_milli == b->gpu_milli && a->cpu_milli == b->cpu_milli && a->hosts == b->hosts &&
-           a->gpu_model == b->gpu_model && a->vm == b->vm && a->bsub == b->bsub;
+    return !(DIFFER(gpu_milli) | DIFFER(cpu_milli) | DIFFER(hosts) | DIFFER(gpu_model) | DIFFER(vm) |
+             DIFFER(bsub));
+}
+
+static bool details_equal(const JobDetails *a, const JobDetails *b) {
+    return !(DIFFER(estimate) | DIFFER(begin) | DIFFER(name) | DIFFER(project) | DIFFER(queue) | DIFFER(app) |
+             DIFFER(ran_on) | DIFFER(mem_mib) | DIFFER(priority) | DIFFER(gpu_util) | DIFFER(flags));
 }
 
 uint32_t workload_request(Workload *workload, const Request *request) {
@@ -78,13 +87,6 @@ uint32_t workload_request(Workload *workload, const Request *request) {
     if (*index == workload->requests.count)
         *vec_add(&workload->requests) = key;
     return *index;
-}
-
-static bool details_equal(const JobDetails *a, const JobDetails *b) {
-    return a->estimate == b->estimate && a->begin == b->begin && a->name == b->name &&
-           a->project == b->project && a->queue == b->queue && a->app == b->app && a->ran_on == b->ran_on &&
-           a->mem_mib == b->mem_mib && a->priority == b->priority && a->gpu_util == b->gpu_util &&
-           a->flags == b->flags;
 }
 
 uint32_t workload_add_details(Workload *workload, const JobDetails *details) {

@@ -175,13 +175,14 @@ void line_add(Line *line, JobId job, bool dependent) {
         bucket_file(line, bucket);
 }
 
-void line_remove(Line *line, JobId job, bool dependent) {
+JobId line_remove(Line *line, JobId job, bool dependent) {
     Bucket *bucket = line_bucket(line, job) + dependent;
     bucket_unfile(line, bucket);
     tree_remove(&line->forest, &bucket->jobs, line_turn(line, job));
     bucket_file(line, bucket);
     if (!bucket->jobs && is_ranked(line, bucket))
         id_list_remove(&line->account_buckets[bucket->class->account], (uint32_t)(bucket - line->buckets));
+    return bucket->jobs ? (JobId)bucket->filed : NO_ID;
 }
 
 void line_hold(Line *line, Bucket *bucket, bool held) {

@@ -80,7 +80,8 @@ void line_expect(Line *line, JobId job);
 
 /* `dependent` says that the job waits for a dependency. */
 void line_add(Line *line, JobId job, bool dependent);
-void line_remove(Line *line, JobId job, bool dependent);
+/* Returns the job that is then first in its bucket, or NO_ID. */
+JobId line_remove(Line *line, JobId job, bool dependent);
 
 /* Takes a bucket out of the passes, or puts it back. */
 void line_hold(Line *line, Bucket *bucket, bool held);

@@ -115,6 +115,7 @@ static bool other_jobs_try(Pass *pass) {
         return true;
     lanes_take_up(pass);
     for (JobId job; (job = walk_next(&scheduler->walk)) != NO_ID;) {
+        scheduler->hooks.expected(scheduler->hooks.context, job);
         const uint32_t gatherings = scheduler->reserves.active.count;
         Lane *lane = scheduler->walk.cursors.items[0].lane;
         const Try try = job_try(pass, lane, job);

@@ -104,7 +104,7 @@ static void shared_at(const Plan *plan, Time at, Amount *free) {
     for (uint32_t resource = 0; resource < cluster->resource_count; resource++)
         free[resource] = cluster->resources[resource].stock;
     VEC_EACH (slot, &plan->sharers) {
-        const Running *running = plan->outlook.roster->slots.items[*slot];
+        const Running *running = roster_slot(plan->outlook.roster, *slot);
         if (running->planned_end > at)
             VEC_EACH (part, &running->placement)
                 shared_amounts_add(free, cluster, part, -1);
@@ -117,8 +117,8 @@ static void shared_at(const Plan *plan, Time at, Amount *free) {
 static Time shared_next_end(const Plan *plan, Time after) {
     Time next = AT_NO_TIME;
     VEC_EACH (slot, &plan->sharers)
-        if (plan->outlook.roster->slots.items[*slot]->planned_end > after)
-            next = MIN(next, plan->outlook.roster->slots.items[*slot]->planned_end);
+        if (roster_slot(plan->outlook.roster, *slot)->planned_end > after)
+            next = MIN(next, roster_slot(plan->outlook.roster, *slot)->planned_end);
     VEC_EACH (booking, &plan->shared)
         if (booking->until > after)
             next = MIN(next, booking->until);

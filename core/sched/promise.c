@@ -97,12 +97,11 @@ static Time future_last_end(const Future *future) {
 }
 
 static void future_seek(Promises *all, Future *future, Time horizon) {
-    Running *const *slots = all->roster->slots.items;
     future->horizon = horizon;
     while (future_last_end(future) > horizon)
-        future_keep(all, future, slots[heap_pop(&future->ended)]);
+        future_keep(all, future, roster_slot(all->roster, heap_pop(&future->ended)));
     while (heap_first_time(&future->running) <= horizon) {
-        const Running *running = slots[heap_first(&future->running)];
+        const Running *running = roster_slot(all->roster, heap_first(&future->running));
         future_end(all, future, running);
         heap_set(&future->ended, running->slot, -running->planned_end);
     }
@@ -110,7 +109,7 @@ static void future_seek(Promises *all, Future *future, Time horizon) {
 
 static void future_drop(Promises *all, Future *future) {
     while (!heap_is_empty(&future->running))
-        future_end(all, future, all->roster->slots.items[heap_first(&future->running)]);
+        future_end(all, future, roster_slot(all->roster, heap_first(&future->running)));
     while (!heap_is_empty(&future->ended))
         heap_pop(&future->ended);
     future->kept = false;
@@ -119,9 +118,11 @@ static void future_drop(Promises *all, Future *future) {
 static void future_build(Promises *all, Future *future) {
     future->kept = true;
     future->horizon = 0;
-    VEC_EACH (running, &all->roster->slots)
-        if ((*running)->live && all->promises[(*running)->partition].future == future)
-            future_keep(all, future, *running);
+    for (uint32_t slot = 0; slot < all->roster->slot_count; slot++) {
+        const Running *running = roster_slot(all->roster, slot);
+        if (running->live && all->promises[running->partition].future == future)
+            future_keep(all, future, running);
+    }
 }
 
 void promises_add(Promises *all, const Running *running, bool guarded) {
@@ -166,7 +167,7 @@ void promises_remove(Promises *all, const Running *running) {
 
 void promises_rest(Promises *all, uint32_t partition) {
     Promise *promise = &all->promises[partition];
-    if (promise->future->kept && ++promise->future->passes_unasked > 2 * all->roster->slots.count) {
+    if (promise->future->kept && ++promise->future->passes_unasked > 2 * all->roster->slot_count) {
         future_drop(all, promise->future);
         promise->stands = false;
     }
@@ -176,10 +177,9 @@ void promises_expect(const Promises *all, const Running *running) {
     const Future *future = all->promises[running->partition].future;
     if (!future->kept)
         return;
-    const bool ended = running->planned_end <= future->horizon;
-    heap_expect(ended ? &future->ended : &future->running, running->slot);
-    if (!ended)
-        prefetch(cluster_state_host(all->state, running->first_part.host));
+    heap_expect(&future->ended, running->slot);
+    heap_expect(&future->running, running->slot);
+    prefetch(cluster_state_host(all->state, running->first_part.host));
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -244,7 +244,7 @@ static const HostMap *idle_hosts(const Promise *promise, int64_t *spare) {
 /* Whether the counters show that it would not fit before the last job ends. */
 static bool needs_last_end(const Promise *promise) {
     const Promises *all = promise->all;
-    const Running *last = all->roster->slots.items[heap_first(&promise->future->ended)];
+    const Running *last = roster_slot(all->roster, heap_first(&promise->future->ended));
     const Traits *traits = placer_traits(all->placer, last->demand.shape);
     if (all->tied)
         return false;

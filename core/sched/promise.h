@@ -37,7 +37,7 @@ void promises_remove(Promises *all, const Running *running);
 /* A pass has ended with no job blocked. */
 void promises_rest(Promises *all, uint32_t partition);
 
-/* Warms the cache for a job to be removed. */
+/* Warms the cache for a job to be added or removed. */
 void promises_expect(const Promises *all, const Running *running);
 void promises_set_host(Promises *all, HostId host, bool up);
 

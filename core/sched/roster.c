@@ -1,10 +1,5 @@
 #include "core/sched/roster.h"
 
-/* Records are made so many at a time, to lie close together. */
-enum {
-    BLOCK_SLOTS = 256
-};
-
 void roster_init(Roster *roster, const Model *model, bool lists_every_job) {
     *roster = (Roster){.model = model,
                        .latest = g_new0(Running *, model->scenario->queue_count),
@@ -15,11 +10,13 @@ void roster_init(Roster *roster, const Model *model, bool lists_every_job) {
 }
 
 void roster_clear(Roster *roster) {
-    VEC_EACH (running, &roster->slots)
-        if ((*running)->live && (*running)->placement.count > 1)
-            g_free((*running)->placement.items);
-    for (uint32_t slot = 0; slot < roster->slots.count; slot += BLOCK_SLOTS)
-        g_aligned_free(roster->slots.items[slot]);
+    for (uint32_t slot = 0; slot < roster->slot_count; slot++) {
+        const Running *running = roster_slot(roster, slot);
+        if (running->live && running->placement.count > 1)
+            g_free(running->placement.items);
+    }
+    VEC_EACH (block, &roster->blocks)
+        g_aligned_free(*block);
     VEC_EACH (placement, &roster->spare_placements)
         g_free(placement->items);
     g_free(roster->spare_placements.items);
@@ -27,18 +24,16 @@ void roster_clear(Roster *roster) {
         g_free(roster->on_host[host].items);
     g_free(roster->on_host);
     g_free(roster->latest);
-    g_free(roster->slots.items);
+    g_free(roster->blocks.items);
     g_free(roster->spare.items);
 }
 
-static Running *slot_take(Roster *roster) {
+static uint32_t slot_take(Roster *roster) {
     if (roster->spare.count)
-        return roster->slots.items[roster->spare.items[--roster->spare.count]];
-    const uint32_t slot = roster->slots.count;
-    Running *running = slot % BLOCK_SLOTS ? roster->slots.items[slot - 1] + 1
-                                          : g_aligned_alloc(BLOCK_SLOTS, sizeof(Running), CACHE_LINE);
-    running->slot = slot;
-    return *vec_add(&roster->slots) = running;
+        return roster->spare.items[--roster->spare.count];
+    if (roster->slot_count % BLOCK_SLOTS == 0)
+        *vec_add(&roster->blocks) = g_aligned_alloc(BLOCK_SLOTS, sizeof(Running), CACHE_LINE);
+    return roster->slot_count++;
 }
 
 static void placement_take(Roster *roster, Running *running, Placement *placement) {
@@ -54,9 +49,10 @@ static void placement_take(Roster *roster, Running *running, Placement *placemen
 Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, Time now) {
     const Model *model = roster->model;
     const JobClass *class = model_class(model, demand->job);
-    Running *running = slot_take(roster);
+    const uint32_t slot = slot_take(roster);
+    Running *running = roster_slot(roster, slot);
     *running = (Running){
-        .slot = running->slot,
+        .slot = slot,
         .partition = model->queue_partition[class->queue],
         .live = true,
         .demand = *demand,

@@ -18,9 +18,14 @@ typedef struct Running {
     Part first_part;                 /* most jobs have no other, and then `placement` points here */
 } Running;
 
+enum {
+    BLOCK_SLOTS = 256
+};
+
 typedef struct {
     const Model *model;
-    VEC(Running *) slots;
+    VEC(Running *) blocks; /* each of BLOCK_SLOTS records, which never move */
+    uint32_t slot_count;
     IdList spare;
     VEC(Placement) spare_placements; /* memory for jobs of several parts */
     Running **latest;                /* by queue */
@@ -33,6 +38,15 @@ typedef struct {
 
 void roster_init(Roster *roster, const Model *model, bool lists_every_job);
 void roster_clear(Roster *roster);
+
+static inline Running *roster_slot(const Roster *roster, uint32_t slot) {
+    return &roster->blocks.items[slot / BLOCK_SLOTS][slot % BLOCK_SLOTS];
+}
+
+/* Whether so many jobs run that their records do not stay in the cache. */
+static inline bool roster_is_large(const Roster *roster) {
+    return roster->slot_count > BLOCK_SLOTS;
+}
 
 /* It may take the placement's memory, and leave other memory in its place. */
 Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, Time now);

@@ -149,13 +149,18 @@ void scheduler_submit(Scheduler *scheduler, JobId job, bool dependent) {
     }
 }
 
+static void successor_expect(const Scheduler *scheduler, JobId job) {
+    if (job != NO_ID)
+        scheduler->hooks.expected(scheduler->hooks.context, job);
+}
+
 void scheduler_withdraw(Scheduler *scheduler, JobId job, bool dependent) {
     const uint32_t queue = model_class(scheduler->model, job)->queue;
     Partition *partition = &scheduler->partitions[scheduler->model->queue_partition[queue]];
     if (partition->newcomer == job)
         partition->newcomer = NO_ID;
     else
-        line_remove(&scheduler->line, job, dependent);
+        successor_expect(scheduler, line_remove(&scheduler->line, job, dependent));
     partition->settled = false;
     if (scheduler->reserves.gatherings[queue].job == job)
         reserves_end(&scheduler->reserves, queue, NEVER);
@@ -175,6 +180,8 @@ static inline void books_change(Scheduler *scheduler, const Running *running, in
 }
 
 void scheduler_occupy(Scheduler *scheduler, const Running *running, bool guarded) {
+    if (scheduler->promises && roster_is_large(&scheduler->roster))
+        promises_expect(scheduler->promises, running);
     cluster_state_apply(scheduler->state, &running->demand, running->placement.items,
                         running->placement.count);
     books_change(scheduler, running, 1);
@@ -202,8 +209,7 @@ void scheduler_start(Scheduler *scheduler, const Demand *demand, bool guarded) {
     scheduler->hooks.started(scheduler->hooks.context, running);
 }
 
-static void host_freed(Scheduler *scheduler, HostId host) {
-    Partition *partition = &scheduler->partitions[scheduler->model->host_partition[host]];
+static void host_freed(Partition *partition, HostId host) {
     partition->freed_hosts[partition->freed++ % FREED_HOSTS_KEPT] = host;
 }
 
@@ -233,7 +239,7 @@ void scheduler_stop(Scheduler *scheduler, Running *running) {
     }
     held_buckets_release(scheduler, class);
     VEC_EACH (part, &running->placement)
-        host_freed(scheduler, part->host);
+        host_freed(&scheduler->partitions[running->partition], part->host);
     scheduler_touch(scheduler, running->partition);
     const bool frees_shared = placer_traits(scheduler->placer, class->shape)->claims_shared;
     for (uint32_t id = 0; (frees_shared || class->quota_count > 0) && id < scheduler->model->partition_count;
@@ -255,11 +261,12 @@ void scheduler_set_host(Scheduler *scheduler, HostId host, bool up) {
     cluster_state_set_up(scheduler->state, host, up);
     if (scheduler->promises)
         promises_set_host(scheduler->promises, host, up);
-    if (scheduler->model->host_partition[host] == NO_ID)
+    const uint32_t partition = scheduler->model->host_partition[host];
+    if (partition == NO_ID)
         return;
-    scheduler_touch(scheduler, scheduler->model->host_partition[host]);
+    scheduler_touch(scheduler, partition);
     if (up)
-        host_freed(scheduler, host);
+        host_freed(&scheduler->partitions[partition], host);
     for (uint32_t i = scheduler->reserves.active.count; !up && i-- > 0;) {
         const uint32_t queue = scheduler->reserves.active.items[i];
         bool there = false;

@@ -10,6 +10,7 @@ typedef struct Scheduler Scheduler;
 
 typedef struct {
     void *context;
+    void (*expected)(void *context, JobId job); /* it may well start soon */
     void (*started)(void *context, Running *running);
     /* The engine must stop the victim and submit it again. */
     void (*preempted)(void *context, Running *victim, JobId by);

@@ -114,7 +114,7 @@ static void pinned_gather(const Timeline *timeline, Outlook *outlook) {
     const IdList *slots = &outlook->roster->on_host[timeline->host];
     outlook->pinned.count = 0;
     VEC_EACH (slot, slots) {
-        const Running *running = outlook->roster->slots.items[*slot];
+        const Running *running = roster_slot(outlook->roster, *slot);
         if (running->planned_end <= outlook->now ||
             (running->placement.count > 1 && is_listed_before(slots, slot)))
             continue;

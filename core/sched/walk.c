@@ -23,7 +23,7 @@ static void cursor_sink(Walk *walk, uint32_t at) {
     cursors[at] = sinking;
 }
 
-static void cursor_push(Walk *walk, Cursor cursor) {
+static inline void cursor_push(Walk *walk, Cursor cursor) {
     uint32_t at = walk->cursors.count;
     vec_reserve(&walk->cursors, at + 1);
     walk->cursors.count++;

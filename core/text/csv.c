@@ -83,8 +83,8 @@ static void split_in_place(Csv *csv, Slice line, bool quoted) {
             *cell++ = cut_cell(from + 1, at - 1);
             continue;
         }
-        for (at = rawmemchr(from, first); second && at < end && at[1] != second;)
-            at = rawmemchr(at + 1, first);
+        for (at = from; *at != first || (second && at < end && at[1] != second);)
+            at++;
         *cell++ = cut_cell(from, at);
     }
     csv->cells.count = (uint32_t)(cell - csv->cells.items);

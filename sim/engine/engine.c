@@ -14,17 +14,17 @@ static Time submit_time(const Model *model, JobId job) {
 
 Engine *engine_new(const Model *model, const Observer *observers, uint32_t observer_count) {
     Engine *engine = g_new(Engine, 1);
-    *engine =
-        (Engine){.model = model,
-                 .scenario = model->scenario,
-                 .observers = observers,
-                 .observer_count = observer_count,
-                 .scheduler = scheduler_new(model, (SchedulerHooks){engine, job_started, job_preempted}),
-                 .next_submit = submit_time(model, 0),
-                 .outcomes = big_array_new(model->job_count, sizeof(Outcome)),
-                 .reasons = names_new(),
-                 .hosts = g_new0(HostLife, model->scenario->cluster.host_count),
-                 .dependencies = dependencies_new(model)};
+    *engine = (Engine){
+        .model = model,
+        .scenario = model->scenario,
+        .observers = observers,
+        .observer_count = observer_count,
+        .scheduler = scheduler_new(model, (SchedulerHooks){engine, job_expect, job_started, job_preempted}),
+        .next_submit = submit_time(model, 0),
+        .outcomes = big_array_new(model->job_count, sizeof(Outcome)),
+        .reasons = names_new(),
+        .hosts = g_new0(HostLife, model->scenario->cluster.host_count),
+        .dependencies = dependencies_new(model)};
     bool loads_are_read = false;
     for (uint32_t i = 0; i < observer_count; i++)
         loads_are_read |= !observers[i].ignores_gpu_loads;
@@ -71,7 +71,6 @@ static void instant_run(Engine *engine) {
     if (engine->dependencies)
         dependencies_settle(engine);
     scheduler_run(engine->scheduler);
-    runs_expect(engine);
 }
 
 static Time patience(const Scenario *scenario) {

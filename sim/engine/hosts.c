@@ -20,12 +20,13 @@ void host_set_status(Engine *engine, HostId host, HostStatus status) {
 
 static void evict_from_hosts_that_are_out(Engine *engine) {
     const Roster *roster = scheduler_roster(engine->scheduler);
-    VEC_EACH (running, &roster->slots) {
+    for (uint32_t slot = 0; slot < roster->slot_count; slot++) {
+        Running *running = roster_slot(roster, slot);
         bool hit = false;
-        VEC_EACH (part, &(*running)->placement)
-            hit |= engine->hosts[part->host].outages > 0;
-        if (hit && (*running)->live)
-            job_stop(engine, *running, STOP_HOST_DOWN, NO_ID);
+        for (uint32_t i = 0; running->live && i < running->placement.count; i++)
+            hit |= engine->hosts[running->placement.items[i].host].outages > 0;
+        if (hit)
+            job_stop(engine, running, STOP_HOST_DOWN, NO_ID);
     }
 }
 

@@ -1,8 +1,9 @@
 #include "sim/engine/machine.h"
 
+/* How far ahead a job's records are fetched into the cache. */
 enum {
-    ARRIVALS_AHEAD = 4
-}; /* how far ahead a job's source is fetched into the cache */
+    ARRIVALS_AHEAD = 8
+};
 
 const char *job_state_name(JobState state) {
     static const char *const names[] = {"unborn", "pending",  "running",    "done",
@@ -24,6 +25,13 @@ static inline void job_become(Engine *engine, JobId job, JobState state, const c
         fleet_job_leaves(engine->fleet, job);
 }
 
+void job_expect(void *context, JobId job) {
+    const Engine *engine = context;
+    prefetch_span(&engine->model->jobs[job], sizeof(BoundJob));
+    prefetch(&engine->outcomes[job].wait);
+    prefetch(&engine->outcomes[job].start);
+}
+
 void job_line_up(Engine *engine, JobId job) {
     const bool dependent = dependencies_hold(engine->dependencies, job);
     scheduler_submit(engine->scheduler, job, dependent);
@@ -35,8 +43,8 @@ void job_arrive(Engine *engine, JobId job) {
     const Model *model = engine->model;
     const JobClass *class = model_class(model, job);
     const JobExtra *extra = model_extra(model, job);
-    if (model->has_gpu_util && job + ARRIVALS_AHEAD < model->job_count)
-        prefetch(&model_source(model, job + ARRIVALS_AHEAD)->details);
+    if (job + ARRIVALS_AHEAD < model->job_count)
+        job_expect(engine, job + ARRIVALS_AHEAD);
     engine->outcomes[job] = (Outcome){.start = NEVER, .end = NEVER};
     const char *refusal = class->shape ? scheduler_refusal(engine->scheduler, job) : class->refusal;
     job_become(engine, job, refusal ? JOB_REJECTED : JOB_PENDING, refusal);

@@ -82,6 +82,7 @@ struct Engine {
     double *model_speeds;    /* by host type and GPU */
     double *recorded_speeds; /* by the name in `ran_on`; 0 until it is needed */
     uint32_t *models_seen;   /* by host type: a mask of the GPUs that jobs have run on */
+    bool models_differ;      /* among the cluster's GPUs; if not, `models_seen` is left empty */
     bool speeds_differ;      /* from 1, contention aside */
     bool shared_without_util;
     /* timers.c */
@@ -104,6 +105,9 @@ struct Engine {
     told->callback(told->context, engine, __VA_ARGS__)
 
 /* ---- jobs.c: the one place where a job's state changes ---- */
+
+/* Warms the cache for a job to arrive, start or stop. */
+void job_expect(void *context, JobId job);
 
 void job_arrive(Engine *engine, JobId job);
 
@@ -131,9 +135,6 @@ void run_disturb_neighbours(Engine *engine, const Running *running);
 
 /* Handles the ends, limits and outlived estimates that are due. */
 void runs_fire(Engine *engine);
-
-/* Warms the cache for the next run to end. */
-void runs_expect(const Engine *engine);
 
 /* NULL unless the job has been requeued. */
 Setback *run_setback(const Engine *engine, JobId job);

@@ -6,10 +6,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    FEW_RUNS = 256
-}; /* their records stay in the cache */
-
 void runs_init(Engine *engine) {
     const Cluster *cluster = &engine->scenario->cluster;
     const Runtime *runtime = &engine->scenario->runtime;
@@ -18,10 +14,14 @@ void runs_init(Engine *engine) {
     engine->setbacks = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     engine->model_speeds = g_new(double, (size_t)cluster->type_count *MAX_HOST_GPUS);
     engine->models_seen = g_new0(uint32_t, cluster->type_count);
+    const char *first_model = NULL;
     for (uint32_t type = 0; type < cluster->type_count; type++)
         for (int32_t gpu = 0; gpu < cluster->types[type].gpu_count; gpu++) {
+            const char *model = cluster->types[type].gpus[gpu].model;
+            first_model = first_model ? first_model : model;
+            engine->models_differ |= strcmp(model, first_model) != 0;
             double *speed = &engine->model_speeds[type * MAX_HOST_GPUS + gpu];
-            if (!runtime_gpu_speed(&engine->scenario->runtime, cluster->types[type].gpus[gpu].model, speed))
+            if (!runtime_gpu_speed(runtime, model, speed))
                 *speed = 1;
         }
     engine->recorded_speeds = g_new0(double, names_count(engine->model->workload->names));
@@ -52,7 +52,7 @@ static bool is_on_gpu(const Running *running, HostId host, uint32_t gpus) {
 static bool all_share_a_daemon(const Engine *engine, const Running *running, HostId host, uint32_t gpu) {
     const Roster *roster = scheduler_roster(engine->scheduler);
     VEC_EACH (slot, &roster->on_host[host]) {
-        const Running *other = roster->slots.items[*slot];
+        const Running *other = roster_slot(roster, *slot);
         if (other->demand.mps_key != running->demand.mps_key && is_on_gpu(other, host, 1U << gpu))
             return false;
     }
@@ -172,37 +172,31 @@ const Run *run_begin(Engine *engine, Running *running) {
                    .saved_at = engine->now,
                    .deadline = time_after(engine->now, bound->limit)};
     run_set_speed(engine, progress, is_contended(engine, running) ? run_speed(engine, running, true) : alone);
-    const ClusterState *state = scheduler_state(engine->scheduler);
-    VEC_EACH (part, &running->placement)
-        engine->models_seen[cluster_state_host(state, part->host)->type_id] |= part->gpus;
+    if (engine->models_differ)
+        VEC_EACH (part, &running->placement)
+            engine->models_seen[engine->scenario->cluster.hosts[part->host].type] |= part->gpus;
     return &progress->run;
 }
 
-/* A job ends long after its records were last touched, and they lead to others. So they are sent for as soon
- * as it is the next to end, and the others once they have had time to come. */
-static void next_end_expect(const Engine *engine) {
-    if (engine->ends.count < FEW_RUNS)
+/* A job ends long after its records were last touched, and they lead to others. So they are sent for some
+ * ends ahead, and the others when it is the next to end. */
+static void next_ends_expect(Engine *engine, uint32_t ended_slot) {
+    const Roster *roster = scheduler_roster(engine->scheduler);
+    const uint32_t soon = roster_is_large(roster) ? heap_heir(&engine->ends, ended_slot) : NO_ID;
+    if (soon == NO_ID)
         return;
-    const uint32_t slot = heap_first(&engine->ends);
-    prefetch_span(scheduler_roster(engine->scheduler)->slots.items[slot],
-                  offsetof(Running, first_part.slices));
-    prefetch_span(&engine->progress.items[slot], sizeof(Progress));
-    heap_expect(&engine->ends, slot);
-}
-
-void runs_expect(const Engine *engine) {
-    if (engine->ends.count < FEW_RUNS)
-        return;
-    const Running *next = scheduler_roster(engine->scheduler)->slots.items[heap_first(&engine->ends)];
+    prefetch_span(roster_slot(roster, soon), offsetof(Running, first_part.slices));
+    prefetch_span(&engine->progress.items[soon], sizeof(Progress));
+    heap_expect(&engine->ends, soon);
+    const Running *next = roster_slot(roster, heap_first(&engine->ends));
     scheduler_expect(engine->scheduler, next);
-    prefetch(&engine->outcomes[next->demand.job]);
-    prefetch(&engine->model->jobs[next->demand.job].class_id);
+    job_expect(engine, next->demand.job);
 }
 
 Time run_end(Engine *engine, const Running *running, bool requeued) {
     Progress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
-    next_end_expect(engine);
+    next_ends_expect(engine, running->slot);
     if (!requeued)
         return 0;
     run_catch_up(engine, progress);
