@@ -50,8 +50,9 @@ void heap_remove(Heap *heap, uint32_t id) {
     for (size_t at = heap->leaves + id; nodes[at].id == id; at /= 2) {
         nodes[at] = winner;
         const HeapEntry rival = nodes[at ^ 1];
-        /* As a branch, this would be mispredicted half of the time. */
-        winner.id ^= (winner.id ^ rival.id) & -(uint32_t)(rival.time < winner.time);
+        /* Said to be a toss-up, so that it is compiled with no branch. */
+        const bool lost = __builtin_expect_with_probability(rival.time < winner.time, true, 0.5);
+        winner.id = lost ? rival.id : winner.id;
         winner.time = MIN(winner.time, rival.time);
     }
 }
