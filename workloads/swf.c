@@ -66,22 +66,26 @@ static bool read_header_count(const char *comment, const char *label, int64_t *c
 static bool scan_usual_row(const char *at, const char *end, SwfRow *row) {
 #pragma GCC unroll 18
     for (int field = 0; field < SWF_FIELDS; field++) {
+        while (*at == ' ')
+            at++;
         const char *from = at;
-        uint64_t whole = 0;
-        if (at[0] == '-' && at[1] == '1') {
+        uint64_t whole = (uint64_t)-1;
+        if (memcmp(at, "-1", 2) == 0) {
             at += 2;
-            whole = (uint64_t)-1;
-        } else if ((size_t)((at = scan_digits_by_word(at, &whole)) - from - 1) >= 15) {
-            return false;
+        } else {
+            const bool is_long = field <= SWF_RUN_TIME || field == SWF_TIME_ASKED;
+            at = is_long ? scan_digits_by_word(at, &whole) : scan_digits(at, &whole);
+            if ((size_t)(at - from - 1) >= 15)
+                return false;
         }
         row->milli[field] = (int64_t)whole * MILLI;
         if (field == SWF_ID)
             row->id.length = (size_t)(at - from);
-        if (*at != ' ')
-            return at == end && field == SWF_FIELDS - 1;
-        while (*++at == ' ')
-            ;
+        if (field < SWF_FIELDS - 1 && *at++ != ' ')
+            return false;
     }
+    while (*at == ' ')
+        at++;
     return at == end;
 }
 

@@ -18,14 +18,19 @@ bool parse_number(const char *text, double *value);
 /* A decimal number in thousandths, rounded to the nearest. */
 bool parse_milli(const char *text, int64_t *value);
 
-/* A run of digits, perhaps empty, at the start of the text. Gives the rest. The value wraps if there are 20
- * or more. */
-static inline const char *scan_digits(const char *text, uint64_t *value) {
-    uint64_t whole = 0;
+/* Appends a run of digits, perhaps empty, to a value. Gives the rest of the text. With 20 digits or more in
+ * all, the value wraps. */
+static inline const char *scan_more_digits(const char *text, uint64_t *value) {
+    uint64_t whole = *value;
     for (uint64_t digit; (digit = (unsigned char)*text - (uint64_t)'0') < 10; text++)
         whole = whole * 10 + digit;
     *value = whole;
     return text;
+}
+
+static inline const char *scan_digits(const char *text, uint64_t *value) {
+    *value = 0;
+    return scan_more_digits(text, value);
 }
 
 /* The same, where eight bytes can be read. It takes them together, with no branch on how many are digits. */
@@ -35,15 +40,15 @@ static inline const char *scan_digits_by_word(const char *text, uint64_t *value)
     memcpy(&word, text, sizeof word);
     word = GUINT64_FROM_LE(word) ^ '0' * ones;
     const uint64_t others = (word | (word + (0x80 - 10) * ones)) & 0x80 * ones;
-    if (others == 0 || others & 0x80)
+    if (others & 0x80)
         return scan_digits(text, value);
-    const int digits = __builtin_ctzll(others) / 8;
+    const int digits = others ? __builtin_ctzll(others) / 8 : 8;
     word <<= 64 - 8 * digits;
     /* Neighbours are joined into pairs of digits, then fours, then all eight. */
     word = word * (1 + (10 << 8)) >> 8 & UINT64_C(0x00ff00ff00ff00ff);
     word = word * (1 + (100 << 16)) >> 16 & UINT64_C(0x0000ffff0000ffff);
     *value = word * (1 + (UINT64_C(10000) << 32)) >> 32;
-    return text + digits;
+    return others ? text + digits : scan_more_digits(text + digits, value);
 }
 
 /* parse_milli for unsigned digits with an optional fraction, at the start of the text. Gives the rest, or

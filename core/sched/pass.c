@@ -164,12 +164,9 @@ static bool line_try(Pass *pass) {
 }
 
 void pass_run(Scheduler *scheduler, uint32_t id) {
-    const Policy *policy = scheduler->policy;
     Partition *partition = &scheduler->partitions[id];
     Pass pass = {scheduler, id, partition, &scheduler->state->partitions[id],
-                 .attentive = policy->backfill == BACKFILL_GREEDY
-                                  ? scheduler->plan != NULL
-                                  : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0};
+                 .attentive = scheduler->minds_blocked_jobs};
     const bool alone = partition->settled && partition->newcomer != NO_ID;
     if (alone) {
         pass.doubted = partition->doubted;

@@ -64,8 +64,9 @@ struct Scheduler {
     Arena *texts;
     uint32_t unestimated; /* running jobs with no planned end */
     bool lacked_estimates, has_local_quotas;
-    bool can_settle; /* a job that fails in one pass fails in the next, unless something changes */
-    bool holds_jobs; /* there are limits, or queues' windows or advance reservations */
+    bool minds_blocked_jobs; /* the policy does something for them */
+    bool can_settle;         /* a job that fails in one pass fails in the next, unless something changes */
+    bool holds_jobs;         /* there are limits, or queues' windows or advance reservations */
     /* Scratch space. */
     Placement placement, booking;
     IdList only, unplanned;

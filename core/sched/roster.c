@@ -37,6 +37,14 @@ static uint32_t slot_take(Roster *roster) {
 }
 
 static void placement_take(Roster *roster, Running *running, Placement *placement) {
+    running->gpus = running->cpu = 0;
+    running->takes_turns = false;
+    VEC_EACH (part, placement) {
+        running->gpus += part->gpu_amount;
+        running->cpu += part->cpu;
+        running->takes_turns |= use_takes_turns(part->chunk->gpu.use);
+    }
+    running->first_part = placement->items[0];
     running->placement = (Placement){&running->first_part, 1, 1};
     if (placement->count == 1)
         return;
@@ -51,22 +59,15 @@ Running *roster_add(Roster *roster, const Demand *demand, Placement *placement, 
     const JobClass *class = model_class(model, demand->job);
     const uint32_t slot = slot_take(roster);
     Running *running = roster_slot(roster, slot);
-    *running = (Running){
-        .slot = slot,
-        .partition = model->queue_partition[class->queue],
-        .live = true,
-        .demand = *demand,
-        .class = class,
-        .start = now,
-        .planned_end = time_after(now, model->jobs[demand->job].estimate),
-        .first_part = placement->items[0],
-    };
+    running->slot = slot;
+    running->partition = model->queue_partition[class->queue];
+    running->live = true;
+    running->demand = *demand;
+    running->class = class;
+    running->start = now;
+    running->planned_end = time_after(now, model->jobs[demand->job].estimate);
+    running->earlier = running->later = NULL;
     placement_take(roster, running, placement);
-    VEC_EACH (part, &running->placement) {
-        running->gpus += part->gpu_amount;
-        running->cpu += part->cpu;
-        running->takes_turns |= use_takes_turns(part->chunk->gpu.use);
-    }
     if (roster->keeps_order) {
         running->earlier = roster->latest[class->queue];
         if (running->earlier)

@@ -9,6 +9,27 @@ static bool some_queue_reserves(const Scenario *scenario) {
     return false;
 }
 
+/* Notes which policies are in play, so that a pass spends nothing on the others. */
+static void policies_survey(Scheduler *scheduler) {
+    const Model *model = scheduler->model;
+    const Scenario *scenario = model->scenario;
+    const Policy *policy = &scenario->policy;
+    scheduler->minds_blocked_jobs = policy->backfill == BACKFILL_GREEDY
+                                        ? scheduler->plan != NULL
+                                        : policy->backfill != BACKFILL_CONSERVATIVE || policy->depth > 0;
+    for (uint32_t quota = 0; quota < model->quota_count; quota++)
+        scheduler->has_local_quotas |= quota_is_local(&model->quotas[quota]);
+    scheduler->holds_jobs = model->quota_count > 0 || scenario->reservation_count > 0;
+    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
+        scheduler->holds_jobs |= scenario->queues[queue].window != NULL;
+    scheduler->can_settle = !scheduler->ledger && !scheduler->plan && !scheduler->roster.keeps_order &&
+                            !scheduler->holds_jobs && !calendar_bars_hosts(&scheduler->calendar);
+    for (uint32_t id = 0; id < model->shape_count; id++) {
+        const Traits *traits = placer_traits(scheduler->placer, model->shapes[id]);
+        scheduler->can_settle &= !traits->fickle && !traits->claims_shared;
+    }
+}
+
 Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
     const Scenario *scenario = model->scenario;
     const Backfill backfill = scenario->policy.backfill;
@@ -20,14 +41,12 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                              .hooks = hooks,
                              .placer = placer_new(model, NULL),
                              .state = cluster_state_new(model, false),
-
                              .ledger = ledger_new(model),
                              .quotas = quotas_new(model),
                              .no_use = quotas_new(model),
                              .held_buckets = g_new0(IdList, model->quota_count),
                              .partitions = g_new0(Partition, model->partition_count),
                              .changed = bitset_new(model->partition_count),
-
                              .admissions = g_new0(Admission, model->class_count),
                              .only_bits = bitset_new(scenario->cluster.host_count),
                              .texts = arena_new()};
@@ -42,17 +61,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
         scheduler->plan = plan_new(scheduler->placer, &scheduler->roster, &scheduler->calendar,
                                    scheduler->state, scheduler->idle);
     reserves_init(&scheduler->reserves, scheduler->state, scheduler->plan);
-    for (uint32_t quota = 0; quota < model->quota_count; quota++)
-        scheduler->has_local_quotas |= quota_is_local(&model->quotas[quota]);
-    scheduler->holds_jobs = model->quota_count > 0 || scenario->reservation_count > 0;
-    for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
-        scheduler->holds_jobs |= scenario->queues[queue].window != NULL;
-    scheduler->can_settle = !scheduler->ledger && !scheduler->plan && !scheduler->roster.keeps_order &&
-                            !scheduler->holds_jobs && !calendar_bars_hosts(&scheduler->calendar);
-    for (uint32_t id = 0; id < model->shape_count; id++)
-        scheduler->can_settle &= !placer_traits(scheduler->placer, model->shapes[id])->fickle &&
-                                 !placer_traits(scheduler->placer, model->shapes[id])->claims_shared;
-
+    policies_survey(scheduler);
     for (uint32_t id = 0; id < model->partition_count; id++)
         scheduler->partitions[id].newcomer = scheduler->partitions[id].blocked = NO_ID;
     return scheduler;

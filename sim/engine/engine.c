@@ -18,7 +18,7 @@ Engine *engine_new(const Model *model, const Observer *observers, uint32_t obser
         .model = model,
         .scenario = model->scenario,
         .observers = observers,
-        .observer_count = observer_count,
+        .observers_end = observer_count ? observers + observer_count : observers,
         .scheduler = scheduler_new(model, (SchedulerHooks){engine, job_expect, job_started, job_preempted}),
         .next_submit = submit_time(model, 0),
         .outcomes = big_array_new(model->job_count, sizeof(Outcome)),

@@ -63,8 +63,7 @@ typedef struct Fleet Fleet;
 struct Engine {
     const Model *model;
     const Scenario *scenario;
-    const Observer *observers;
-    uint32_t observer_count;
+    const Observer *observers, *observers_end;
     Scheduler *scheduler;
     Time now;
     Time last_progress; /* when a job last ran or arrived, or something happened that does not recur */
@@ -99,8 +98,7 @@ struct Engine {
 };
 
 #define ENGINE_TELL(engine, callback, ...)                                                                   \
-    for (const Observer *told = (engine)->observers;                                                         \
-         told && told < (engine)->observers + (engine)->observer_count; told++)                              \
+    for (const Observer *told = (engine)->observers, *end = (engine)->observers_end; told != end; told++)    \
         if (told->callback)                                                                                  \
     told->callback(told->context, engine, __VA_ARGS__)
 

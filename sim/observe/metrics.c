@@ -109,7 +109,9 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
         allocated += gpus;
     }
     const Integral unusual =
-        allocated - metrics_usual_charge(metrics, run->job, &engine_outcomes(engine)[run->job]);
+        run->gpus == 0
+            ? 0
+            : allocated - metrics_usual_charge(metrics, run->job, &engine_outcomes(engine)[run->job]);
     if (unusual != 0)
         groups_charge(&metrics->groups, run->job, unusual);
     if (lost > 0) {
