@@ -13,14 +13,15 @@ typedef struct {
     Amount cpu, gpus;
     int64_t jobs;
     Integral starts, gpu_starts;
+    Time ranked_at; /* when it last had `rank`; NEVER once a job has started or stopped */
+    uint32_t rank;
 } Use;
 
 struct Ledger {
     const Model *model;
     const Fairshare *factors;
     double decay_rate; /* for each hour */
-
-    double rest; /* the rank of an account with the usual shares that has used nothing */
+    double rest;       /* the rank of an account with the usual shares that has used nothing */
     Use uses[];
 };
 
@@ -48,6 +49,8 @@ Ledger *ledger_new(const Model *model) {
     ledger->decay_rate = ledger->factors->hist_hours > 0 ? M_LN10 / ledger->factors->hist_hours : 0;
     const bool rests = ledger->factors->run_job_factor >= LEAST_USE && usual_shares(model) > 0;
     ledger->rest = rests ? ledger->factors->run_job_factor / usual_shares(model) : INFINITY;
+    for (uint32_t account = 0; account < model->account_count; account++)
+        ledger->uses[account].ranked_at = NEVER;
     return ledger;
 }
 
@@ -67,6 +70,7 @@ void ledger_record(Ledger *ledger, const Running *running, Time now, int32_t sig
     Use *use = &ledger->uses[running->class->account];
     use->cpu_hours = cpu_hours(ledger, use, now);
     use->as_of = now;
+    use->ranked_at = NEVER;
     use->cpu += sign * running->cpu;
     use->jobs += sign;
     use->starts += (Integral)sign * running->start;
@@ -86,12 +90,12 @@ static uint32_t rank_bits(double rank) {
     return (Rank){.value = rank > FLT_MAX ? INFINITY : (float)rank}.bits;
 }
 
-/* The rank, with only so much of the CPU time counted. */
-static double rank_with(const Ledger *ledger, uint32_t account, Time now, double kept) {
+/* The rank, were its CPU time so many hours. */
+static double rank_with(const Ledger *ledger, uint32_t account, Time now, double cpu_time) {
     const Use *use = &ledger->uses[account];
     const Fairshare *factors = ledger->factors;
     const double sum =
-        factors->cpu_time_factor * cpu_hours(ledger, use, now) * kept +
+        factors->cpu_time_factor * cpu_time +
         factors->run_time_factor * hours((Integral)use->jobs * now - use->starts) +
         factors->run_job_factor * (1 + (double)use->cpu / MILLI) +
         factors->gpu_run_time_factor * hours((Integral)use->gpus * now - use->gpu_starts) / GPU_WHOLE;
@@ -99,8 +103,12 @@ static double rank_with(const Ledger *ledger, uint32_t account, Time now, double
     return shares > 0 ? MAX(sum, LEAST_USE) / shares : INFINITY;
 }
 
-uint32_t ledger_rank(const Ledger *ledger, uint32_t account, Time now) {
-    return rank_bits(rank_with(ledger, account, now, 1));
+uint32_t ledger_rank(Ledger *ledger, uint32_t account, Time now) {
+    Use *use = &ledger->uses[account];
+    if (use->ranked_at != now)
+        use->rank = rank_bits(rank_with(ledger, account, now, cpu_hours(ledger, use, now)));
+    use->ranked_at = now;
+    return use->rank;
 }
 
 double ledger_growth(const Ledger *ledger, Time now, Time horizon) {
@@ -109,7 +117,9 @@ double ledger_growth(const Ledger *ledger, Time now, Time horizon) {
 
 uint32_t ledger_floor(const Ledger *ledger, uint32_t account, Time now, Time horizon) {
     const double kept = exp(-ledger->decay_rate * hours(horizon - now)) * SAFELY_LESS;
-    const double decayed = rank_with(ledger, account, now, kept), rank = rank_with(ledger, account, now, 1);
+    const double cpu_time = cpu_hours(ledger, &ledger->uses[account], now);
+    const double decayed = rank_with(ledger, account, now, cpu_time * kept),
+                 rank = rank_with(ledger, account, now, cpu_time);
     /* ledger_least_rank takes all that is above the rest to decay, so it must be lowered as if it did. */
     const bool above = rank > ledger->rest && rank < INFINITY;
     return rank_bits(above ? MIN(decayed, ledger->rest + (rank - ledger->rest) * kept) : decayed);

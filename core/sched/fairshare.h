@@ -13,7 +13,7 @@ void ledger_free(Ledger *ledger);
 void ledger_record(Ledger *ledger, const Running *running, Time now, int32_t sign);
 
 /* The bits of a float that is not negative, which compare as it does. */
-uint32_t ledger_rank(const Ledger *ledger, uint32_t account, Time now);
+uint32_t ledger_rank(Ledger *ledger, uint32_t account, Time now);
 
 /* Ranks drift, so the line is kept in order of a floor under each, which holds until a horizon unless one of
  * the account's jobs stops. Use decays at one rate for all, so accounts with nothing running keep their

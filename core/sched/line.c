@@ -6,6 +6,9 @@
 #define NEAREST_HORIZON (5 * MINUTE)
 #define FARTHEST_HORIZON (2 * HOUR)
 
+/* By how many steps of a float a rank may be above its floor for rounding alone. */
+#define SLACK 16
+
 /* In the order field, above any rank: fair share comes first. Below it is room for any estimate. */
 #define NOT_FAIR_SHARE (UINT64_C(1) << 47)
 
@@ -70,7 +73,7 @@ static void classes_file(Line *line, const Placer *placer) {
     }
 }
 
-void line_init(Line *line, const Model *model, const Placer *placer, const Ledger *ledger) {
+void line_init(Line *line, const Model *model, const Placer *placer, Ledger *ledger) {
     *line = (Line){.model = model,
                    .ledger = ledger,
                    .lanes = g_new0(Lane, model->class_count),
@@ -98,6 +101,7 @@ void line_clear(Line *line) {
     g_free(line->active);
     g_free(line->fronts);
     g_free(line->account_buckets);
+    g_free(line->loose.items);
 }
 
 static void lane_refresh(Line *line, Lane *lane) {
@@ -197,12 +201,21 @@ void line_rerank(Line *line, uint32_t account) {
         buckets->count > 0 ? ledger_floor(line->ledger, account, line->now, line->horizon) : 0;
     VEC_EACH (id, buckets) {
         Bucket *bucket = &line->buckets[*id];
-        const uint32_t filed = (uint32_t)(bucket->filed >> TURN_ORDER);
-        if (floor != filed) {
+        if (floor < (uint32_t)(bucket->filed >> TURN_ORDER)) {
             bucket_unfile(line, bucket);
             bucket_file_at(line, bucket, floor);
         }
     }
+}
+
+void line_review(Line *line, Bucket *bucket) {
+    if (bucket->loose || !is_ranked(line, bucket))
+        return;
+    const uint32_t least =
+        ledger_least_rank(line->ledger, (uint32_t)(bucket->filed >> TURN_ORDER), line->growth);
+    bucket->loose = ledger_rank(line->ledger, bucket->class->account, line->now) - least > SLACK;
+    if (bucket->loose)
+        *vec_add(&line->loose) = (uint32_t)(bucket - line->buckets);
 }
 
 void line_advance(Line *line, Time now) {
@@ -218,6 +231,12 @@ void line_advance(Line *line, Time now) {
             line_rerank(line, account);
     }
     line->growth = ledger_growth(line->ledger, now, line->horizon);
+    while (line->loose.count > 0) {
+        Bucket *bucket = &line->buckets[line->loose.items[--line->loose.count]];
+        bucket->loose = false;
+        bucket_unfile(line, bucket);
+        bucket_file(line, bucket);
+    }
 }
 
 Turn line_least_turn(const Line *line, Turn filed) {
@@ -240,13 +259,14 @@ Lane *line_front(const Line *line, uint32_t partition) {
 }
 
 /* Lowers `first` to the true turn of the first job in a tree of buckets, if that is earlier. */
-static void buckets_first(const Line *line, Tree tree, Turn *first) {
+static void buckets_first(Line *line, Tree tree, Turn *first) {
     for (; tree; tree = line->forest.nodes[tree].right) {
         const TreeNode *node = &line->forest.nodes[tree];
         buckets_first(line, node->left, first);
         if (line_least_turn(line, node->turn) >= *first)
             return;
-        const Bucket *bucket = &line->buckets[node->value];
+        Bucket *bucket = &line->buckets[node->value];
+        line_review(line, bucket);
         const Turn turn = is_ranked(line, bucket)
                               ? tree_first(&line->forest, bucket->jobs)->turn | line_rank(line, bucket)
                               : node->turn;
@@ -254,7 +274,7 @@ static void buckets_first(const Line *line, Tree tree, Turn *first) {
     }
 }
 
-JobId line_first_gpu_job(const Line *line, uint32_t partition) {
+JobId line_first_gpu_job(Line *line, uint32_t partition) {
     const Lane *front = line->ledger || line->has_held ? NULL : line_front(line, partition);
     if (front && front->class->shape->least_gpus > 0)
         return (JobId)front->front;

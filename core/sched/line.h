@@ -39,6 +39,7 @@ typedef struct {
     const JobClass *class; /* one of its classes */
     Tree jobs;
     bool held;      /* by a limit, or for good if it is where jobs wait for their dependencies */
+    bool loose;     /* it is in Line.loose */
     Turn filed;     /* its turn in its lane's tree, if it has jobs */
     uint64_t visit; /* the walk that last came to it */
 } Bucket;
@@ -47,9 +48,9 @@ typedef VEC(Lane *) Lanes;
 
 typedef struct {
     const Model *model;
-    const Ledger *ledger; /* NULL if fair share orders nothing */
-    Time now, horizon;    /* of the floors under the ranks */
-    double growth;        /* ledger_growth, now */
+    Ledger *ledger;    /* NULL if fair share orders nothing */
+    Time now, horizon; /* of the floors under the ranks */
+    double growth;     /* ledger_growth, now */
     Forest forest;
     Lane *lanes;
     Bucket *buckets;         /* in pairs: the second is where jobs wait for their dependencies */
@@ -60,10 +61,11 @@ typedef struct {
     Lane **fronts;           /* by partition: what line_front last gave, while that stands */
     bool has_held;           /* some bucket has been held */
     IdList *account_buckets; /* by account: those that have jobs */
+    IdList loose;            /* buckets that were looked at too soon, being filed well below their rank */
     uint64_t visits;
 } Line;
 
-void line_init(Line *line, const Model *model, const Placer *placer, const Ledger *ledger);
+void line_init(Line *line, const Model *model, const Placer *placer, Ledger *ledger);
 void line_clear(Line *line);
 
 /* Tells it the time, before anything else is done at an instant. */
@@ -86,14 +88,18 @@ JobId line_remove(Line *line, JobId job, bool dependent);
 /* Takes a bucket out of the passes, or puts it back. */
 void line_hold(Line *line, Bucket *bucket, bool held);
 
-/* After one of the account's jobs has stopped. */
+/* After one of the account's jobs has stopped, which lowers its rank. */
 void line_rerank(Line *line, uint32_t account);
+
+/* A bucket's floor has been reached. If its rank has risen since it was filed, it is filed anew at the next
+ * instant. */
+void line_review(Line *line, Bucket *bucket);
 
 /* The lane whose open buckets have a partition's earliest turn; NULL if there is none. Not for fair share. */
 Lane *line_front(const Line *line, uint32_t partition);
 
 /* The first of a partition's GPU jobs, held or not; NO_ID if there is none. */
-JobId line_first_gpu_job(const Line *line, uint32_t partition);
+JobId line_first_gpu_job(Line *line, uint32_t partition);
 
 static inline Bucket *line_bucket(const Line *line, JobId job) {
     return &line->buckets[line->class_bucket[line->model->jobs[job].class_id]];

@@ -83,6 +83,8 @@ static void lane_step(Walk *walk) {
     const bool alone = node == &forest->nodes[lane->open] && !node->right;
     const TreeNode *after = alone ? NULL : tree_find(forest, lane->open, node->turn + 1, &lane->skip);
     bucket->visit = walk->visit;
+    if (walk->line->ledger)
+        line_review(walk->line, bucket);
     if (after) {
         cursor->from = after->turn;
         cursor->turn = line_least_turn(walk->line, after->turn);

@@ -68,7 +68,7 @@ Test(check, refuses_a_baseline_that_it_cannot_use) {
     assert_refused(shell("sed -i 's/\"version\": 1/\"version\": 2/' base.json; " CHECK), "later gpuqsim");
     assert_refused(shell("sed -i '3i <<<<<<< HEAD' base.json; " CHECK), "base.json:3:");
     assert_refused(shell("echo '[]' >base.json; " CHECK), "no baseline");
-    assert_refused(shell("gpuqsim check s.yaml --baseline /dev/zero"), "too large");
+    assert_refused(shell("gpuqsim check s.yaml --baseline /dev/zero"), "limit of 16 MiB");
 }
 
 Test(check, reads_a_baseline_as_an_editor_saved_it_from_any_folder) {
