@@ -33,8 +33,8 @@ typedef struct {
 /* node_get, with YAML's null counted as absent. */
 const Node *node_given(const Node *map, const char *key);
 
-/* Reads `ignore`, `defaults` and `columns` from the scenario's section. Clear the intake even if this fails.
- */
+/* Reads `ignore`, `defaults` and `columns` from the scenario's section. Clear the intake even if
+ * this fails. */
 bool intake_init(Intake *intake, const Node *section, bool every_row, GError **error);
 void intake_clear(Intake *intake);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intake, intake_clear)

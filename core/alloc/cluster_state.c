@@ -94,12 +94,10 @@ void cluster_state_free(ClusterState *state) {
     host_index_clear(&state->joinable);
     host_index_clear(&state->by_gpus.index);
     host_index_clear(&state->by_cpu.index);
-
     g_aligned_free(state->hosts);
     g_free(state->digests);
     g_free(state->shared_free);
     g_free(state->cells);
-
     g_free(state->partitions);
     g_free(state);
 }

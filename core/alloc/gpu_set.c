@@ -159,8 +159,8 @@ G_GNUC_NO_INLINE static uint32_t hunt_best(const GpuSets *sets, const GpuQuestio
     memcpy(hunt.twins, sets->twins[question->type].of, sizeof hunt.twins);
     const int32_t *weights = question->weights;
     if (weights) {
-        /* The lightest sets have every GPU below some weight and a choice among those at it. Try those first.
-         */
+        /* The lightest sets have every GPU below some weight and a choice among those at it. Try
+         * those first. */
         uint32_t below = 0, at = 0;
         for (uint32_t rest = question->from, level; rest; rest &= ~level) {
             level = lightest_of(weights, rest);

@@ -14,11 +14,10 @@ typedef struct {
     uint32_t type;
     uint32_t from; /* a mask of the GPUs to choose from */
     int32_t count;
-    int32_t tile;           /* gtile */
-    bool linked;            /* glink */
-    const int32_t *weights; /* by GPU: the set with the least sum is best. NULL if they are all alike */
-    const int32_t
-        *free_cores; /* by socket: the set's sockets must have `cores` between them. NULL if they need not */
+    int32_t tile;              /* gtile */
+    bool linked;               /* glink */
+    const int32_t *weights;    /* by GPU: the set with the least sum is best. NULL if they are all alike */
+    const int32_t *free_cores; /* by socket, or NULL: the set's sockets must have `cores` between them */
     int64_t cores;
 } GpuQuestion;
 

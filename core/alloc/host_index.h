@@ -1,5 +1,5 @@
-/* Hosts filed under small numbers, such as their idle GPUs, in bitmaps that are quick to count and to walk.
- */
+/* Hosts filed under small numbers, such as their idle GPUs, in bitmaps that are quick to count and
+ * to walk. */
 #pragma once
 
 #include "core/base/bitset.h"

@@ -1,5 +1,5 @@
-/* The one placer. Starting a job, promising it a time, planning it, choosing victims and `fill` all ask it.
- */
+/* The one placer. Starting a job, promising it a time, planning it, choosing victims and `fill` all
+ * ask it. */
 #pragma once
 
 #include "core/alloc/cluster_state.h"
@@ -64,8 +64,7 @@ bool place_host_suits(const Placer *placer, const ClusterState *state, const Hos
 void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts);
 
 /* Adds to a bitset the hosts, wholly idle, of which a job that fits as `witness` cannot spare one GPU. It may
- * miss some.
- */
+ * miss some. */
 void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *demand,
                            const Placement *witness, uint64_t *hosts);
 

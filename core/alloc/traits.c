@@ -107,8 +107,8 @@ static bool slots_are_plain(const Model *model) {
     return plain;
 }
 
-/* Whether a shape is equal parts that each take every GPU of a host, and any idle host that has GPUs will do.
- */
+/* Whether a shape is equal parts that each take every GPU of a host, and any idle host that has GPUs
+ * will do. */
 static bool is_whole_hosts(const Shape *shape, const Traits *traits, const ClusterState *idle,
                            GpuSets *gpu_sets) {
     const Chunk *chunk = shape->alternatives[0].chunks;

@@ -4,8 +4,8 @@
 #include "core/alloc/cluster_state.h"
 #include "core/alloc/gpu_set.h"
 
-/* What the counters must show for an alternative's first chunk to fit: so many hosts at a level of a ladder.
- */
+/* What the counters must show for an alternative's first chunk to fit: so many hosts at a level of
+ * a ladder. */
 typedef struct {
     uint32_t level, hosts;
     bool on_gpus;

@@ -13,9 +13,8 @@ typedef struct {
     bool first;    /* it is the chunk's first, and so holds what is claimed per job */
     Amount cpu, mem;
     Amount gpu_amount; /* what it holds of its GPUs in all; a GPU that jobs take turns on counts whole */
-    uint8_t
-        slices[MAX_HOST_GPUS];   /* USE_MIG: by GPU, a mask of the memory slices that its instances lie on */
-    uint16_t cores[MAX_SOCKETS]; /* affinity[]: by socket, how many cores are bound */
+    uint8_t slices[MAX_HOST_GPUS]; /* USE_MIG: by GPU, a mask of its instances' memory slices */
+    uint16_t cores[MAX_SOCKETS];   /* affinity[]: by socket, how many cores are bound */
 } Part;
 
 /* In the order in which the hosts were chosen. Two parts are on one host only if a compound's terms meet

@@ -92,8 +92,7 @@ typedef struct {
     uint32_t claim_count;
     GpuNeed gpu;
     int32_t threads_per_task, cores_per_task, sockets_per_task; /* affinity[]: at most one is not 0 */
-    const struct Select
-        *select; /* what is left of select[] once `hosts` has settled the fixed terms, or NULL */
+    const struct Select *select;   /* the terms of select[] that `hosts` has not settled, or NULL */
     const struct HostOrder *order; /* order[], or NULL */
     const int32_t *preference;     /* by host: the n of -m host+n; or NULL */
 } Chunk;

@@ -45,8 +45,8 @@ static inline Time promise_overrun(const Pass *pass) {
     return pass->promise->time == NEVER ? 0 : pass->promise->time - pass->scheduler->now + 1;
 }
 
-/* The memory from which a lane's jobs are known to break the promise, unless they end in time; or UNLIMITED.
- */
+/* The memory from which a lane's jobs are known to break the promise, unless they end in time;
+ * or UNLIMITED. */
 static inline Amount lane_breaks_promise_from(const Pass *pass, Lane *lane) {
     const Free spare = promise_spare(pass->promise);
     if (lane->least_cpu > spare.cpu || lane->idle_gpus > spare.gpus)

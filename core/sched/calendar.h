@@ -7,7 +7,6 @@
 typedef struct {
     const Scenario *scenario;
     VEC(const Window *) host_windows; /* each once */
-
 } Calendar;
 
 void calendar_init(Calendar *calendar, const Scenario *scenario);

@@ -155,6 +155,14 @@ Filter gate_filter(Gate *gate);
 /* Whether a job fits a state through the gate. */
 bool gate_fits(Gate *gate, ClusterState *state);
 
+/* ---- why.c ---- */
+
+/* Whether a job would fit a state if only some resources counted. */
+bool fits_counting(Scheduler *scheduler, ClusterState *state, Demand demand, Counting counting);
+
+/* Why a job that does not fit a state does not. */
+Cause misfit_cause(Scheduler *scheduler, ClusterState *state, const Demand *demand);
+
 /* ---- preempt.c ---- */
 
 typedef enum {

@@ -1,20 +1,7 @@
 #include "core/sched/promise.h"
 
-#include "core/base/prefetch.h"
-
 #include <assert.h>
 #include <string.h>
-
-/* The running jobs of a partition; or of all, if a shared resource ties them together. */
-struct Future {
-    /* It is kept only while promises are being made. When it has been more work than building it anew, it is
-     * dropped. */
-    bool kept;
-    uint32_t passes_unasked;
-    Time horizon;
-    Heap ended;   /* slots planned to end by the horizon, by negated time; the state is without them */
-    Heap running; /* the others */
-};
 
 typedef struct {
     Amount mem;
@@ -27,12 +14,13 @@ struct Promises {
     const Roster *roster;
     const Calendar *calendar;
     ClusterState *state;
-    bool tied;
+    bool tied; /* a shared resource ties the partitions together, so all have the first one's future */
     Future *futures;
-    Promise *promises; /* by partition */
-    uint32_t words;    /* in a bitset of hosts */
-    uint64_t *found;   /* scratch space: such a bitset */
-    Usable *usable;    /* by shape: the hosts that a job could use on the idle cluster */
+    uint32_t *passes_unasked; /* by future */
+    Promise *promises;        /* by partition */
+    uint32_t words;           /* in a bitset of hosts */
+    uint64_t *found;          /* scratch space: such a bitset */
+    Usable *usable;           /* by shape: the hosts that a job could use on the idle cluster */
 };
 
 Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *calendar) {
@@ -46,17 +34,20 @@ Promises *promises_new(Placer *placer, const Roster *roster, const Calendar *cal
                       .words = bitset_words(model->scenario->cluster.host_count),
                       .found = bitset_new(model->scenario->cluster.host_count),
                       .futures = g_new0(Future, model->partition_count),
+                      .passes_unasked = g_new0(uint32_t, model->partition_count),
                       .promises = g_new0(Promise, model->partition_count),
                       .usable = g_new0(Usable, model->shape_count)};
     cluster_state_make_lean(all->state);
     for (uint32_t id = 0; id < model->shape_count; id++)
         all->tied |= model->partition_count > 1 && placer_traits(placer, model->shapes[id])->claims_shared;
-    for (uint32_t id = 0; id < model->partition_count; id++)
+    for (uint32_t id = 0; id < model->partition_count; id++) {
+        all->futures[id] = (Future){all->state, roster, .partition = all->tied ? NO_ID : id};
         all->promises[id] = (Promise){.all = all,
                                       .future = &all->futures[all->tied ? 0 : id],
                                       .free = &all->state->partitions[id],
                                       .witness = bitset_new(model->scenario->cluster.host_count),
                                       .essential = bitset_new(model->scenario->cluster.host_count)};
+    }
     return all;
 }
 
@@ -64,9 +55,7 @@ void promises_free(Promises *all) {
     if (!all)
         return;
     for (uint32_t id = 0; id < all->model->partition_count; id++) {
-        heap_clear(&all->futures[id].ended);
-        heap_clear(&all->futures[id].running);
-
+        future_clear(&all->futures[id]);
         g_free(all->promises[id].witness);
         g_free(all->promises[id].essential);
     }
@@ -74,66 +63,22 @@ void promises_free(Promises *all) {
         g_free(all->usable[id].hosts);
     cluster_state_free(all->state);
     g_free(all->futures);
+    g_free(all->passes_unasked);
     g_free(all->promises);
     g_free(all->found);
     g_free(all->usable);
     g_free(all);
 }
 
-/* ---- The future ---- */
-
-static void future_keep(Promises *all, Future *future, const Running *running) {
-    heap_set(&future->running, running->slot, running->planned_end);
-    cluster_state_apply(all->state, &running->demand, running->placement.items, running->placement.count);
-}
-
-static void future_end(Promises *all, Future *future, const Running *running) {
-    heap_remove(&future->running, running->slot);
-    cluster_state_release(all->state, &running->demand, running->placement.items, running->placement.count);
-}
-
-static Time future_last_end(const Future *future) {
-    return heap_is_empty(&future->ended) ? 0 : -heap_first_time(&future->ended);
-}
-
-static void future_seek(Promises *all, Future *future, Time horizon) {
-    future->horizon = horizon;
-    while (future_last_end(future) > horizon)
-        future_keep(all, future, roster_slot(all->roster, heap_pop(&future->ended)));
-    while (heap_first_time(&future->running) <= horizon) {
-        const Running *running = roster_slot(all->roster, heap_first(&future->running));
-        future_end(all, future, running);
-        heap_set(&future->ended, running->slot, -running->planned_end);
-    }
-}
-
-static void future_drop(Promises *all, Future *future) {
-    while (!heap_is_empty(&future->running))
-        future_end(all, future, roster_slot(all->roster, heap_first(&future->running)));
-    while (!heap_is_empty(&future->ended))
-        heap_pop(&future->ended);
-    future->kept = false;
-}
-
-static void future_build(Promises *all, Future *future) {
-    future->kept = true;
-    future->horizon = 0;
-    for (uint32_t slot = 0; slot < all->roster->slot_count; slot++) {
-        const Running *running = roster_slot(all->roster, slot);
-        if (running->live && all->promises[running->partition].future == future)
-            future_keep(all, future, running);
-    }
-}
+/* ---- What can move a promise ---- */
 
 void promises_add(Promises *all, const Running *running, bool guarded) {
     Promise *promise = &all->promises[running->partition];
     if (!promise->future->kept)
         return;
-    if (running->planned_end <= promise->future->horizon) {
-        heap_set(&promise->future->ended, running->slot, -running->planned_end);
+    future_add(promise->future, running);
+    if (!future_has(promise->future, running))
         return;
-    }
-    future_keep(all, promise->future, running);
     promise->stands &= guarded;
     promise->hosts_stand &= promise->has_essential || (promise->traits && promise->traits->by_hosts);
     VEC_EACH (part, &running->placement)
@@ -155,31 +100,25 @@ void promises_remove(Promises *all, const Running *running) {
     Promise *promise = &all->promises[running->partition];
     if (!promise->future->kept)
         return;
-    if (running->planned_end <= promise->future->horizon) {
-        heap_remove(&promise->future->ended, running->slot);
+    future_remove(promise->future, running);
+    if (!future_has(promise->future, running))
         promise->stands &= running->planned_end < promise->time;
-    } else {
-        future_end(all, promise->future, running);
-        if (!promise->stands || frees_for_promised(all, promise, running))
-            promise->stands = promise->hosts_stand = false;
-    }
+    else if (!promise->stands || frees_for_promised(all, promise, running))
+        promise->stands = promise->hosts_stand = false;
 }
 
+/* A future that nobody asks about is dropped once it has been more work than building it anew. */
 void promises_rest(Promises *all, uint32_t partition) {
     Promise *promise = &all->promises[partition];
-    if (promise->future->kept && ++promise->future->passes_unasked > 2 * all->roster->slot_count) {
-        future_drop(all, promise->future);
+    if (promise->future->kept &&
+        ++all->passes_unasked[promise->future - all->futures] > 2 * all->roster->slot_count) {
+        future_drop(promise->future);
         promise->stands = false;
     }
 }
 
 void promises_expect(const Promises *all, const Running *running) {
-    const Future *future = all->promises[running->partition].future;
-    if (!future->kept)
-        return;
-    heap_expect(&future->ended, running->slot);
-    heap_expect(&future->running, running->slot);
-    prefetch(cluster_state_host(all->state, running->first_part.host));
+    future_expect(all->promises[running->partition].future, running);
 }
 
 void promises_set_host(Promises *all, HostId host, bool up) {
@@ -258,22 +197,22 @@ static bool needs_last_end(const Promise *promise) {
 }
 
 static void promise_find(Promise *promise, Time now) {
-    Promises *all = promise->all;
     Future *future = promise->future;
     const Placement *witness = NULL;
     Time time = is_steady(promise) ? MAX(future_last_end(future), now) : now;
     while (time > now && !needs_last_end(promise)) {
-        future_seek(all, future, time - 1);
+        future_seek(future, time - 1);
         time = MAX(future_last_end(future), now);
         if (!fits_then(promise, &witness))
             break;
     }
     for (Time changed = time; time != NEVER;) {
-        future_seek(all, future, time);
+        future_seek(future, time);
         if (fits_then(promise, &witness))
             break;
-        const Time end = heap_first_time(&future->running);
-        const Time opening = is_steady(promise) ? NEVER : calendar_next_opening(all->calendar, time, changed);
+        const Time end = future_next_end(future);
+        const Time opening =
+            is_steady(promise) ? NEVER : calendar_next_opening(promise->all->calendar, time, changed);
         time = MIN(end, opening);
         changed = time == end ? time : changed;
     }
@@ -285,9 +224,9 @@ static void promise_find(Promise *promise, Time now) {
 
 Promise *promise_make(Promises *all, uint32_t partition, JobId job, Time now) {
     Promise *promise = &all->promises[partition];
-    promise->future->passes_unasked = 0;
+    all->passes_unasked[promise->future - all->futures] = 0;
     if (!promise->future->kept)
-        future_build(all, promise->future);
+        future_build(promise->future);
     const bool same_job = promise->traits && promise->demand.job == job, was_known = promise->time != NEVER;
     if (promise->stands && same_job && promise->time > now && was_known)
         return promise;

@@ -1,14 +1,11 @@
-/* EASY's promise, without rebuilding the future in each pass. A second cluster state is kept as it will be at
- * the promised time. Running jobs sit in two heaps by planned end, those that will have ended by then and the
- * others, and the time is found by moving a few of them from one to the other. */
+/* EASY's promise, without rebuilding the future in each pass: the time at which a blocked job will fit, and
+ * the hosts that later jobs must leave it. */
 #pragma once
 
-#include "core/base/heap.h"
 #include "core/sched/calendar.h"
-#include "core/sched/roster.h"
+#include "core/sched/future.h"
 
 typedef struct Promises Promises;
-typedef struct Future Future;
 
 typedef struct {
     Demand demand;
@@ -34,11 +31,13 @@ void promises_free(Promises *all);
 /* A job begins or ceases to hold its place. `guarded` says that it keeps its partition's promise. */
 void promises_add(Promises *all, const Running *running, bool guarded);
 void promises_remove(Promises *all, const Running *running);
+
 /* A pass has ended with no job blocked. */
 void promises_rest(Promises *all, uint32_t partition);
 
 /* Warms the cache for a job to be added or removed. */
 void promises_expect(const Promises *all, const Running *running);
+
 void promises_set_host(Promises *all, HostId host, bool up);
 
 /* The promise to a blocked job. It lasts until the next one in the partition. */

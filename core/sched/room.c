@@ -27,8 +27,8 @@ Amount lack_from(Scheduler *scheduler, const Lane *lane, Lack *lack, const uint6
     for (; lack->stamp < partition->freed; lack->stamp++) {
         const HostId host = partition->freed_hosts[lack->stamp % FREED_HOSTS_KEPT];
         if (!(barred && bitset_has(barred, host)) && host_may_suit(scheduler, lane, host, lack->mem)) {
-            /* Where memory is the same for all, the index finds a host as quickly as lack_only_hosts would.
-             */
+            /* Where memory is the same for all, the index finds a host as quickly as
+             * lack_only_hosts would. */
             lack->mem = lane->mixed_mem ? lack->mem : UNLIMITED;
             return UNLIMITED;
         }

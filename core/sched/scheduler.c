@@ -82,7 +82,6 @@ void scheduler_free(Scheduler *scheduler) {
     quotas_free(scheduler->no_use);
     ledger_free(scheduler->ledger);
     cluster_state_free(scheduler->state);
-
     placer_free(scheduler->placer);
     void *const blocks[] = {scheduler->held_buckets,
                             scheduler->partitions,

@@ -140,8 +140,8 @@ bool timeline_build(Timeline *timeline, Outlook *outlook) {
     if (timeline->starts.items[timeline->starts.count - 1] != NEVER)
         *vec_add(&timeline->starts) = NEVER;
 
-    /* From the idle host backwards in time, each stretch is the next one with the jobs that end between them.
-     */
+    /* From the idle host backwards in time, each stretch is the next one with the jobs that end
+     * between them. */
     const size_t size = outlook->idle->host_size;
     vec_reserve(&timeline->states, (uint32_t)(timeline->starts.count * size));
     const HostState *later = cluster_state_host(outlook->idle, timeline->host);

@@ -1,7 +1,5 @@
 #include "core/sched/walk.h"
 
-#include "core/base/prefetch.h"
-
 void walk_init(Walk *walk, Line *line) {
     *walk = (Walk){.line = line, .passed = g_new0(Passed, line->model->account_count)};
 }
@@ -114,7 +112,6 @@ JobId walk_next(Walk *walk) {
             continue;
         }
         cursor->turn = node->turn | line_rank(walk->line, bucket);
-        prefetch_span(&walk->line->model->jobs[node->value], sizeof(BoundJob));
         cursor->from = node->turn;
         if (walk->cursors.count > 1)
             cursor_sink(walk, 0);

@@ -46,8 +46,7 @@ void walk_add(Walk *walk, Lane *lane);
 /* NO_ID at the end. */
 JobId walk_next(Walk *walk);
 
-/* Passes over some more jobs in the bucket of the job at hand.
- */
+/* Passes over some more jobs in the bucket of the job at hand. */
 void walk_limit(Walk *walk, Corner corner);
 
 /* The job at hand has started, which changes its account's rank. */

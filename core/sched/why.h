@@ -1,5 +1,5 @@
-/* Why a job does not start. The split of idle time, `explain` and `bjobs -p` all take it from one function.
- */
+/* Why a job does not start. The split of idle time, `explain` and `bjobs -p` all take it from
+ * one function. */
 #pragma once
 
 #include "core/model/model.h"

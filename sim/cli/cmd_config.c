@@ -3,15 +3,23 @@
 #include "sim/observe/json.h"
 #include "sim/output/print.h"
 #include "sim/scenario/values.h"
+#include "workloads/field.h"
 #include "workloads/workloads.h"
+
+static bool is_text_field(const char *name) {
+    Field field;
+    return name && field_find(name, NOWHERE, &field, NULL) && job_fields[field].kind == KIND_TEXT;
+}
 
 /* Scalars are text in the tree. One is a JSON number or Boolean if it is spelled as one and its key is no
  * name. */
-static json_t *scalar_json(const Key *key, const char *text) {
+static json_t *scalar_json(const Key *key, const Node *node) {
+    const char *text = node->text;
     if (!text)
         return json_null();
-    const bool name = key && (key->type == KEY_TEXT || key->type == KEY_PATH || key->type == KEY_PATHS ||
-                              key->type == KEY_WORDS);
+    const bool name = key ? key->type == KEY_TEXT || key->type == KEY_PATH || key->type == KEY_PATHS ||
+                                key->type == KEY_WORDS
+                          : is_text_field(node->key);
     json_t *value = name ? NULL : json_loads(text, JSON_DECODE_ANY, NULL);
     if (json_is_number(value) || json_is_boolean(value))
         return value;
@@ -21,7 +29,7 @@ static json_t *scalar_json(const Key *key, const char *text) {
 
 static json_t *node_json(const Key *key, const Node *node) {
     if (node->kind == NODE_SCALAR)
-        return scalar_json(key, node->text);
+        return scalar_json(key, node);
     json_t *value = node->kind == NODE_MAP ? json_object() : json_array();
     NODE_EACH (item, node) {
         const Key *child = key_child(key, item->key);

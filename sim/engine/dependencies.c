@@ -35,8 +35,8 @@ Dependencies *dependencies_new(const Model *model) {
     self->model = model;
     self->groups = g_new0(GroupState, model->group_count);
     self->waiting = bitset_new(model->job_count);
-    /* A counting sort: each job's entry is first its end, and falls to its start as its groups are filled in.
-     */
+    /* A counting sort: each job's entry is first its end, and falls to its start as its groups are
+     * filled in. */
     self->first_group = g_new0(uint32_t, model->job_count + 1);
     for (uint32_t id = 0; id < model->group_count; id++)
         for (uint32_t i = 0; i < model->groups[id].count; i++)

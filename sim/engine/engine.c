@@ -84,6 +84,8 @@ static Time patience(const Scenario *scenario) {
 
 /* When something next happens; NEVER once the run is over. */
 static Time next_instant(Engine *engine) {
+    if (engine->now > LAST_INSTANT && engine->gauges.pending > 0)
+        jobs_give_up(engine);
     const Time for_jobs = MIN(heap_first_time(&engine->ends), engine->next_submit);
     const Time alarm = scheduler_next_alarm(engine->scheduler);
     const Time next = MIN(for_jobs, MIN(heap_first_time(&engine->alarms), alarm));

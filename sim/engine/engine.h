@@ -82,8 +82,8 @@ Engine *engine_new(const Model *model, const Observer *observers, uint32_t obser
 void engine_free(Engine *engine);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
-/* Runs until nothing more can happen to any job and every elastic instance is released, or until engine_halt.
- */
+/* Runs until nothing more can happen to any job and every elastic instance is released, or
+ * until engine_halt. */
 void engine_run(Engine *engine);
 
 /* For an observer that has seen enough. The outcomes are then those of that instant. */

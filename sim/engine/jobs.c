@@ -93,7 +93,6 @@ void job_started(void *context, Running *running) {
 void job_stop(Engine *engine, Running *running, StopReason reason, JobId by) {
     const JobId job = running->demand.job;
     const bool interrupted = reason == STOP_PREEMPTED || reason == STOP_HOST_DOWN;
-
     const Time lost = run_end(engine, running, interrupted);
     scheduler_stop(engine->scheduler, running);
     engine->outcomes[job].end = engine->now;
@@ -113,8 +112,10 @@ void job_stop(Engine *engine, Running *running, StopReason reason, JobId by) {
     run_disturb_neighbours(engine, running);
 }
 
-static const char *unscheduled_reason(Why why) {
-    switch (why.holder) {
+static const char *unscheduled_reason(Engine *engine, JobId job) {
+    if (engine->now > LAST_INSTANT)
+        return "the clock passed its limit of a million years";
+    switch (engine_why(engine, job).holder) {
     case HELD_BY_DEPENDENCY:
         return "its dependency can never be met";
     case HELD_BY_WINDOW:
@@ -137,7 +138,7 @@ void jobs_give_up(Engine *engine) {
         if (engine->outcomes[job].state == JOB_PENDING) {
             *vec_add(&pending) = job;
             engine->outcomes[job].reason =
-                names_intern_text(engine->reasons, unscheduled_reason(engine_why(engine, job)));
+                names_intern_text(engine->reasons, unscheduled_reason(engine, job));
         }
     VEC_EACH (job, &pending) {
         scheduler_withdraw(engine->scheduler, *job, dependencies_hold(engine->dependencies, *job));

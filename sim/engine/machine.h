@@ -5,6 +5,9 @@
 #include "core/sched/scheduler.h"
 #include "sim/engine/engine.h"
 
+/* No job waits past this, so that no end can reach NEVER. */
+#define LAST_INSTANT (1000000 * YEAR)
+
 /* The progress of a running job. */
 typedef struct {
     Run run;
@@ -168,7 +171,7 @@ bool dependencies_hold(const Dependencies *dependencies, JobId job);
 /* Calls job_dependency_met for each that now is. Returns whether any was. */
 bool dependencies_settle(Engine *engine);
 
-/* ---- fleet.c: elastic pools ---- */
+/* ---- fleet.c and berths.c: elastic pools ---- */
 
 Fleet *fleet_new(Engine *engine);
 void fleet_free(Fleet *fleet);

@@ -57,3 +57,10 @@ Test(config, checks_what_run_would) {
     assert_refused(shell("gpuqsim config --set 'workload.jobs=[{submit: 0, duratoin: 1}]'"), "duration");
     assert_refused(shell("gpuqsim config absent.yaml"), "absent.yaml: cannot be read");
 }
+
+Test(config, json_keeps_a_jobs_text_as_text) {
+    const Ran ran = shell(
+        "gpuqsim config --hosts 1xdgx-1 --set 'workload.jobs=[{id: 1e3, submit: 7, duration: 1}]' --json");
+    assert_contains(ran.out, "\"id\": \"1e3\"");
+    assert_contains(ran.out, "\"submit\": 7");
+}

@@ -1,5 +1,4 @@
-/* Faults that random scenarios once found in the engine, each cut down to a few jobs and worked out by hand.
- */
+/* Faults that the engine once had, each cut down and worked out by hand. */
 #include "tests/support/support.h"
 
 /* Runs a scenario under the audit, and checks how a job's row goes on after its id, user and queue. */
@@ -56,8 +55,8 @@ Test(regressions, a_reserve_that_ended_early_does_not_bar_the_next) {
                "small", "done 160 660");
 }
 
-/* At 170 `urgent` is the first blocked job, so `last` gathers nothing, and at 210 the shorter job goes first.
- */
+/* At 170 `urgent` is the first blocked job, so `last` gathers nothing, and at 210 the shorter job
+ * goes first. */
 Test(regressions, only_the_first_blocked_job_of_a_queue_reserves) {
     assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
                "scheduler: {order: sjf}\n"
@@ -140,4 +139,43 @@ Test(regressions, a_reserve_that_the_backfill_policy_ignores_is_warned_of) {
     assert_contains(shell("gpuqsim run case.yaml --set scheduler.backfill=easy").err,
                     "reserve has no effect");
     cr_assert_str_empty(shell("gpuqsim run case.yaml").err);
+}
+
+/* Jobs of a century each, one after another: the 10,002nd starts as the clock passes the limit. */
+Test(regressions, jobs_past_the_clocks_limit_are_counted) {
+    const json_t *result =
+        shell_json("gpuqsim run --hosts 1xdgx-1 --json --set 'workload.generate={jobs: 10010, "
+                   "interarrival: 0, duration: 36500d, gpus: 8}'");
+    cr_assert_eq(json_at(result, "jobs.done"), 10002);
+    cr_assert_eq(json_at(result, "jobs.unscheduled"), 8);
+}
+
+/* `gpu` fits, behind a blocked job, until a job in the other partition takes the licence at 40. */
+Test(regressions, a_start_in_another_partition_can_strand_gpus) {
+    scratch_file("case.yaml",
+                 "cluster: {pools: {a: {type: {}}, b: {type: {gpus: 1}}}, resources: {licence: 1}}\n"
+                 "queues: {qa: {hosts: [a]}, qb: {hosts: [b]}}\n"
+                 "scheduler: {backfill: none}\n"
+                 "measure: {to: 100}\n"
+                 "workload:\n"
+                 "  jobs:\n"
+                 "    - {submit: 0, duration: 100, bsub: -q qb -n 1}\n"
+                 "    - {submit: 0, duration: 10, bsub: -q qb -n 8}\n"
+                 "    - {id: gpu, submit: 0, duration: 10, bsub: '-q qb -gpu num=1 -R rusage[licence=1]'}\n"
+                 "    - {submit: 40, duration: 60, bsub: '-q qa -R rusage[licence=1]'}\n");
+    const json_t *result = shell_json("gpuqsim run case.yaml --verify --json");
+    cr_assert_eq(json_at(result, "idle_gpu_s.policy"), 40);
+    cr_assert_eq(json_at(result, "idle_gpu_s.stranded"), 60);
+}
+
+/* So many jobs run at once that their records are in several blocks, and are fetched ahead of their ends. */
+Test(regressions, a_large_cluster_with_failures_passes_the_audit) {
+    const json_t *result =
+        shell_json("gpuqsim run --verify --json --hosts 256xdgx-h100 --set scheduler.backfill=easy "
+                   "--set cluster.failures.per_1000_host_days=2000 --set 'workload.generate={jobs: 4000, "
+                   "load: 1.2, capacity: 2048, "
+                   "gpus: {choice: {1: 20, 4: 1, 32: 1}}, duration: {uniform: [10m, 1h]}, limit: {uniform: "
+                   "[1, 3], times: duration}}'");
+    cr_assert_eq(json_at(result, "jobs.done"), 4000);
+    cr_assert(json_at(result, "jobs.restarts") > 0 && json_at(result, "jobs.waited") > 0);
 }

@@ -106,8 +106,8 @@ char *contest_run(Trial *trial, const Model *model) {
     return complaint;
 }
 
-/* The length of what could be cut at a place: a line with those indented under it, a field or a bsub option.
- */
+/* The length of what could be cut at a place: a line with those indented under it, a field or a
+ * bsub option. */
 static size_t cut_length(const char *text, size_t at) {
     const char *rest = text + at;
     if (at == 0 || rest[-1] == '\n') {

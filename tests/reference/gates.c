@@ -1,5 +1,5 @@
-/* What holds a job, and who goes next: "Order", "Fair share", "Limits", "Windows and advance reservations".
- */
+/* What holds a job, and who goes next: "Order", "Fair share", "Limits", "Windows and
+ * advance reservations". */
 #include "tests/reference/world.h"
 
 #include <math.h>

@@ -108,3 +108,23 @@ Test(native, text_that_is_not_utf8_is_mended) {
     assert_loads_as(trace("id,user,submit,duration\n\xe9,J\xfcrg,0,1\n"),
                     "id,user,submit,duration\n\ufffd,J\ufffdrg,0,1\n");
 }
+
+Test(native, dates_with_no_dashes_draw_a_warning) {
+    assert_load_warns(trace("submit,duration\n20260314,5\n20260401,5\n"), "look like dates");
+    g_autoptr(Workload) workload = load(trace("submit,duration\n20260314,5\n20260332,5\n"));
+    cr_assert_eq(workload->warnings.count, 0);
+}
+
+Test(native, the_column_that_is_suggested_is_no_other_fields) {
+    assert_load_fails(trace("submit,how long it took\n0,5\n"), "{duration: how long it took}");
+}
+
+Test(native, jobs_that_differ_in_one_detail_do_not_share_it) {
+    const char *csv =
+        "id,name,project,queue,app,submit,duration,estimate,begin,priority,mem,gpu_util,ran_on,outcome\n"
+        "1,,,,,0,1,,,,,,,\n2,n,,,,0,1,,,,,,,\n3,,,,,0,1,,,,,,,\n4,,p,,,0,1,,,,,,,\n5,,,q,,0,1,,,,,,,\n"
+        "6,,,,a,0,1,,,,,,,\n7,,,,,0,1,,,,,,,\n8,,,,,0,1,,3,,,,,\n9,,,,,0,1,,,,,,,\n10,,,,,0,1,,,4,,,,\n"
+        "11,,,,,0,1,,,,,,,\n12,,,,,0,1,,,,,,V100,\n13,,,,,0,1,,,,,,,\n14,,,,,0,1,,,,,,,timeout\n"
+        "15,,,,,0,1,2,,,,,,\n16,,,,,0,1,,,,5,,,\n17,,,,,0,1,,,,,0.5,,\n";
+    assert_loads_as(trace(csv), csv);
+}

@@ -114,3 +114,9 @@ Test(sacct, the_unit_of_a_bare_time_limit_is_not_guessed) {
                     "id,submit,duration,limit,start\n1," T0 ",600,60," T0 "\n");
     assert_loads_as(trace_with(log, "ignore: [limit]"), "id,submit,duration,start\n1," T0 ",600," T0 "\n");
 }
+
+Test(sacct, hosts_that_do_not_divide_a_job_are_dropped_with_no_start_too) {
+    assert_loads_as(trace("JobID|Submit|Elapsed|NNodes|AllocTRES\n1|" T0 "|00:10:00|2|gres/gpu=3\n2|" T0
+                          "|00:10:00|2|gres/gpu=4\n"),
+                    "id,submit,duration,gpus,hosts\n1," T0 ",600,3,\n2," T0 ",600,4,2\n");
+}

@@ -41,3 +41,18 @@ Test(swf, bad_rows_are_refused) {
     assert_load_fails(trace_with("submit,duration\n0,1\n", "format: swf"),
                       "t:1: field 1 is 'submit,duration'");
 }
+
+Test(swf, a_machine_size_with_a_thousands_mark_is_not_cut_short) {
+    static const char *const sizes[] = {"1,024", "1.024", "1 024", "1'024"};
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        g_autofree char *text =
+            g_strdup_printf("; MaxProcs: %s\n1 0 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n", sizes[i]);
+        assert_load_fails(trace(text), "t:1: MaxProcs: must be written in plain digits");
+    }
+}
+
+Test(swf, numbers_of_any_length_and_blanks_after_a_row_are_read) {
+    assert_loads_as(trace("; MaxProcs: 4\n123456789012 12345678 -1 123456789 3 -1 -1 -1 1234567 -1 1 -1 -1 "
+                          "-1 -1 -1 -1 -1  \n"),
+                    "id,submit,duration,limit,cpus,max_procs\n123456789012,12345678,123456789,1234567,3,4\n");
+}

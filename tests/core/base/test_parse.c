@@ -157,3 +157,20 @@ Test(format, for_people) {
     cr_assert_str_eq(format_size(81920).text, "80 GiB");
     cr_assert_str_eq(format_size(1536).text, "1.5 GiB");
 }
+
+Test(parse, digits_taken_by_the_word_stop_at_any_other_byte) {
+    for (size_t length = 0; length <= 12; length++)
+        for (int after = 0; after < 256; after++) {
+            char text[24] = "90817263549999999999999";
+            if (g_ascii_isdigit(after))
+                continue;
+            text[length] = (char)after;
+            uint64_t value;
+            const bool stops = scan_digits_by_word(text, &value) == text + length;
+            text[length] = '\0';
+            if (!stops || value != g_ascii_strtoull(text, NULL, 10))
+                cr_assert_fail("\"%s\" before byte %d", text, after);
+        }
+    uint64_t value;
+    cr_assert(*scan_digits_by_word("0042 -1 -1", &value) == ' ' && value == 42);
+}

@@ -28,9 +28,9 @@ Test(distribution, an_empty_sample_has_no_figures) {
 
 Test(distribution, selection_agrees_with_sorting_however_many_ties) {
     for (uint64_t seed = 0; seed < 600; seed++) {
-        const size_t count = 1 + random_mix(seed) % 400;
+        const size_t count = 1 + random_mix(seed) % (seed % 5 ? 400 : 4000);
         const uint64_t distinct = UINT64_C(1) << seed % 12;
-        double room[400], sorted[400];
+        double room[4000], sorted[4000];
         Sample sample = {.least = 1, .above = room};
         for (size_t i = 0; i < count; i++) {
             const double value = (double)(random_mix(seed * 1000 + i) % distinct + seed % 3);
