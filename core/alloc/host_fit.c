@@ -12,7 +12,7 @@ HostLoad host_load(const HostState *host, const Cluster *cluster, const Amount *
 /* ---- Slots, memory and consumables ---- */
 
 static bool is_counted(const Ask *ask, const Claim *claim) {
-    return ask->demand->counting == COUNTING_ALL ||
+    return ask->demand->counting <= COUNTING_HELD ||
            (ask->demand->counting == COUNTING_SLOTS && claim->resource == RESOURCE_CPU);
 }
 
@@ -58,7 +58,7 @@ static int32_t claims_room(const HostState *host, const Ask *ask, int32_t most) 
 /* ---- Cores, for affinity[] ---- */
 
 static bool binds_cores(const Ask *ask) {
-    return chunk_binds_cores(ask->chunk) && ask->demand->counting == COUNTING_ALL;
+    return chunk_binds_cores(ask->chunk) && ask->demand->counting <= COUNTING_HELD;
 }
 
 static int64_t cores_per_task(const HostType *type, const Chunk *chunk) {
@@ -210,11 +210,11 @@ static inline int32_t gpus_room(const HostState *host, const Ask *ask, int32_t l
 /* ---- All together ---- */
 
 static bool host_is_willing(const HostState *host, const Ask *ask) {
-    if (ask->demand->counting != COUNTING_ALL)
+    if (ask->demand->counting > COUNTING_HELD)
         return true;
     if (!ask->own_host && (host->exclusive_jobs || (ask->demand->shape->exclusive && host->jobs)))
         return false;
-    if (!ask->chunk->select)
+    if (!ask->chunk->select || ask->demand->counting == COUNTING_HELD)
         return true;
     const HostLoad load = host_load(host, &ask->scenario->cluster, ask->shared_free);
     return select_holds(ask->chunk->select, &load);

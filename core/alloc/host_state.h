@@ -5,9 +5,11 @@
 #include "core/model/model.h"
 #include "core/model/placement.h"
 
-/* Which resources a question counts. Anything but the first is only for saying why a job does not fit. */
+/* What a question counts, from the most to the least. The last two are only for saying why a job does not
+ * fit. */
 typedef enum {
     COUNTING_ALL,
+    COUNTING_HELD,  /* all but select[], which is not asked again of a job that is under way */
     COUNTING_SLOTS, /* slots and GPUs */
     COUNTING_GPUS,
 } Counting;

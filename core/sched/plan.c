@@ -173,9 +173,11 @@ bool plan_allows(void *context, const Placement *so_far, const Part *part) {
     if (plan->timelines[part->host].bookings.count == 0)
         return true;
     const Timeline *timeline = timeline_of(plan, part->host);
+    Demand demand = plan->demand;
     for (uint32_t stretch = timeline_stretch(timeline, plan->from);
-         timeline_reaches(timeline, stretch, plan->from, plan->until); stretch++)
-        if (!timeline_has_room(timeline, &plan->outlook, stretch, &plan->demand, part))
+         timeline_reaches(timeline, stretch, plan->from, plan->until);
+         stretch++, demand.counting = COUNTING_HELD)
+        if (!timeline_has_room(timeline, &plan->outlook, stretch, &demand, part))
             return false;
     return true;
 }
@@ -210,10 +212,12 @@ static bool future_allows(void *context, const Placement *so_far, const Part *pa
 /* The earliest time, `from` or later, from which a host has room for some of a job until its estimate. */
 static Time host_first_room(Plan *plan, HostId host, const Demand *demand, Time from) {
     const Timeline *timeline = timeline_of(plan, host);
+    Demand asked = *demand;
     for (uint32_t stretch = timeline_stretch(timeline, from);
          timeline_reaches(timeline, stretch, from, planned_end(plan, demand, from)); stretch++) {
+        asked.counting = timeline->starts.items[stretch] > from ? COUNTING_HELD : COUNTING_ALL;
         if (place_host_suits(plan->outlook.placer, plan->outlook.idle,
-                             timeline_state(timeline, &plan->outlook, stretch), demand))
+                             timeline_state(timeline, &plan->outlook, stretch), &asked))
             continue;
         if (stretch + 1 == timeline->starts.count)
             return AT_NO_TIME;

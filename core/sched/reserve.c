@@ -105,7 +105,6 @@ static bool may_borrow(const Reserves *reserves, const Gathering *gathering, Job
     const Model *model = reserves->model;
     if (!model->scenario->queues[model_class(model, job)->queue].backfill)
         return false;
-
     return gathering->room_time != NEVER &&
            time_after(now, model->jobs[job].estimate) <= gathering->room_time;
 }

@@ -84,9 +84,10 @@ bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook,
 static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
     const uint32_t first = timeline_cut(timeline, outlook, booking->from);
     const uint32_t end = timeline_cut(timeline, outlook, booking->until);
-    const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items),
-                                 &booking->demand, &booking->part);
-    for (uint32_t stretch = first; stretch < end; stretch++)
+    Demand demand = booking->demand;
+    const Ask ask = timeline_ask(timeline, outlook, (uint32_t)(booking - timeline->bookings.items), &demand,
+                                 &booking->part);
+    for (uint32_t stretch = first; stretch < end; stretch++, demand.counting = COUNTING_HELD)
         if (!state_take(state_to_change(timeline, outlook, stretch), &ask, booking->part.tasks))
             return false;
     return true;

@@ -179,3 +179,16 @@ Test(regressions, a_large_cluster_with_failures_passes_the_audit) {
     cr_assert_eq(json_at(result, "jobs.done"), 4000);
     cr_assert(json_at(result, "jobs.restarts") > 0 && json_at(result, "jobs.waited") > 0);
 }
+
+/* `picky` wants 5 slots free to start on. It leaves the 4 that `big` is planned on, and need not have 5 then.
+ */
+Test(regressions, select_is_not_asked_of_a_job_that_is_under_way) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 1}}}}\n"
+               "scheduler: {backfill: conservative, estimates: exact}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, gpus: 1}\n"
+               "    - {id: big, submit: 0, duration: 100, gpus: 1, cpus: 4}\n"
+               "    - {id: picky, submit: 10, duration: 150, bsub: '-n 1 -R \"select[slots>=5]\"'}\n",
+               "picky", "done 10 160");
+}

@@ -58,12 +58,12 @@ static void put_all(const World *world, Board *board, JobId job, const Parts *pa
 }
 
 /* Puts each part on the GPUs that it would choose. False if one has no room. */
-static bool put_anew(const World *world, Board *board, JobId job, const Parts *parts) {
+static bool put_anew(const World *world, Board *board, JobId job, const Parts *parts, bool starts) {
     bool room = true;
     for (uint32_t i = 0; i < parts->count; i++) {
         Part part = parts->items[i];
         board->hosts[part.host].last_gpus = 0; /* in a plan a compound's terms may meet on a GPU */
-        if (ref_fit(world, board, job, &part))
+        if ((starts ? ref_fit : ref_room)(world, board, job, &part))
             ref_board_put(world, board, job, &part);
         else
             room = false;
@@ -76,7 +76,7 @@ static bool put_plans(const World *world, Board *board, const Plans *plans, Time
     bool room = true;
     VEC_EACH (plan, plans) {
         if (plan->from <= at && at < plan->to)
-            room &= put_anew(world, board, plan->job, &plan->parts);
+            room &= put_anew(world, board, plan->job, &plan->parts, at == plan->from);
     }
     return room;
 }
@@ -92,7 +92,7 @@ static bool has_room_throughout(const Attempt *attempt, const Parts *parts, cons
     for (Time at = attempt->at; at < end; at = next_turnover(world, plans, at)) {
         Board board = ref_board_at(world, at);
         put_plans(world, &board, plans, at);
-        if (!put_anew(world, &board, attempt->job, parts))
+        if (!put_anew(world, &board, attempt->job, parts, at == attempt->at))
             return false;
     }
     return true;
@@ -148,7 +148,7 @@ Time ref_room_time(const World *world, const Plan *gathering) {
     Time at = world->now;
     for (; at != NEVER; at = next_turnover(world, &(Plans){0}, at)) {
         Board board = ref_board_at(world, at);
-        if (put_anew(world, &board, gathering->job, &gathering->parts))
+        if (put_anew(world, &board, gathering->job, &gathering->parts, true))
             break;
     }
     return at;

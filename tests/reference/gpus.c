@@ -207,7 +207,7 @@ bool ref_choose_gpus(const World *world, const Board *board, JobId job, Part *pa
     return (whole ? choose_whole(&search) : choose_pieces(&search)) && bind_cores(&search, part->gpus);
 }
 
-bool ref_fit(const World *world, const Board *board, JobId job, Part *part) {
+bool ref_room(const World *world, const Board *board, JobId job, Part *part) {
     const Square *square = &board->hosts[part->host];
     const int32_t others = square->jobs - (square->last_job == job);
     if (others && (square->exclusive || ref_shape(world, job)->exclusive))
@@ -219,8 +219,11 @@ bool ref_fit(const World *world, const Board *board, JobId job, Part *part) {
         if (part_claim(part, claim) > free[claim->resource])
             return false;
     }
-    const HostLoad load = ref_host_load(world, board, part->host);
-    if (part->chunk->select && !select_holds(part->chunk->select, &load))
-        return false;
     return ref_choose_gpus(world, board, job, part, true);
+}
+
+bool ref_fit(const World *world, const Board *board, JobId job, Part *part) {
+    const HostLoad load = ref_host_load(world, board, part->host);
+    return (!part->chunk->select || select_holds(part->chunk->select, &load)) &&
+           ref_room(world, board, job, part);
 }

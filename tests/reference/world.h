@@ -104,6 +104,9 @@ bool ref_choose_gpus(const World *world, const Board *board, JobId job, Part *pa
 /* Likewise, if the host has room for the rest of it too. */
 bool ref_fit(const World *world, const Board *board, JobId job, Part *part);
 
+/* The same for a job that is under way, of which select[] is not asked. */
+bool ref_room(const World *world, const Board *board, JobId job, Part *part);
+
 /* place.c: one job on the cluster. */
 
 typedef struct Attempt Attempt;
