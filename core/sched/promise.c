@@ -302,7 +302,9 @@ const uint64_t *promise_barred_hosts(Promise *promise, const Traits *traits) {
     if (!promise->hosts_stand) {
         const Placement *witness = NULL;
         const bool fits = fits_then(promise, &witness);
-        assert(fits);
+        /* Taking a victim away can stop a fickle job from fitting. Then, as ever for one, each part is tried.
+         */
+        assert(fits || promise->traits->fickle);
         hosts_note(promise, witness);
     }
     return promise->has_essential && traits->gpus_everywhere ? promise->essential : NULL;

@@ -113,3 +113,28 @@ Test(agreement, any_combination) {
 Test(agreement, elastic_pools_and_failures_pass_the_audit) {
     check_seeds(WITH_CLOUD, WITH_ALL_POLICIES);
 }
+
+/* Job 15 is tried with victims gone, and then the compound that is promised a time no longer fits at it. */
+Test(agreement, a_victim_that_a_promised_job_rests_on) {
+#define COMPOUND                                                                                             \
+    "bsub: '-R \"2*{rusage[mem=20G]} + 3*{span[ptile=2]}\" -gpu "                                            \
+    "num=1:mode=exclusive_process:mps=per_gpu,share'}\n"
+#define PAIR "queue: low, gpu_util: 0.5, bsub: '-n 2 -gpu num=2:j_exclusive=no:gmem=7G -J s[1-2]%2'}\n"
+    const char *yaml = "cluster:\n"
+                       "  pools:\n"
+                       "    a: {type: {sockets: 2, cores_per_socket: 4, mem: 64G, gpus: 2, links: switch}}\n"
+                       "    b: {count: 2, type: {base: dgx-1, cores_per_socket: 6, mem: 96G}, slots: 6}\n"
+                       "scheduler: {backfill: easy}\n"
+                       "queues: {low: {}, normal: {priority: 20, preempts: [low]}}\n"
+                       "reservations: {demo: {hosts: [a], from: 50, to: 630}}\n"
+                       "workload:\n"
+                       "  jobs:\n"
+                       "    - {id: 5, submit: 80, duration: 110, limit: 230, estimate: 40, " COMPOUND
+                       "    - {id: 8, submit: 110, duration: 10, limit: 10, estimate: 100, " COMPOUND
+                       "    - {id: 11, submit: 120, duration: 110, limit: 170, estimate: 140, " PAIR
+                       "    - {id: 12, submit: 120, duration: 120, limit: 200, " PAIR
+                       "    - {id: 15, submit: 130, duration: 150, limit: 190, " COMPOUND;
+    g_autoptr(GError) error = NULL;
+    g_autofree char *complaint = complaint_about(yaml, true, &error);
+    cr_assert(!error && !complaint, "%s", error ? error->message : complaint);
+}
