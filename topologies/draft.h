@@ -27,22 +27,22 @@ typedef struct {
     int32_t host_cores;               /* in all, if they are known but the sockets are a guess; else 0 */
     Where where;                      /* of the description that left the gaps */
     char gaps[FACT_COUNT][GAP_BYTES]; /* what it did not say, and what stands in; empty if it did */
-} Draft;
+} HostDraft;
 
 /* The defaults of a mapping. */
-void draft_start(Draft *draft, Where where);
+void draft_start(HostDraft *draft, Where where);
 
-void draft_note_gap(Draft *draft, Fact fact, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void draft_note_gap(HostDraft *draft, Fact fact, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Divides `host_cores` over the sockets, rounding up. */
-void draft_spread_cores(Draft *draft);
+void draft_spread_cores(HostDraft *draft);
 
 /* Divides the GPUs evenly over the sockets. */
-void draft_spread_gpus(Draft *draft);
+void draft_spread_gpus(HostDraft *draft);
 
 /* Fills a draft from a file of either kind below. */
-bool topology_file_read(const char *path, Draft *draft, GError **error);
+bool topology_file_read(const char *path, HostDraft *draft, GError **error);
 
 /* These fill a started draft from a file's text. Only one thread at a time may read XML. */
-bool hwloc_xml_read(const char *text, Draft *draft, GError **error);
-bool nvidia_smi_read(const char *text, Draft *draft, GError **error);
+bool hwloc_xml_read(const char *text, HostDraft *draft, GError **error);
+bool nvidia_smi_read(const char *text, HostDraft *draft, GError **error);

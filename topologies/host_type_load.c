@@ -27,11 +27,11 @@ static bool read_size(const Node *node, const char *or_word, Amount *mib, GError
     return true;
 }
 
-static bool is_list_for_gpus(const Node *node, const Draft *draft) {
+static bool is_list_for_gpus(const Node *node, const HostDraft *draft) {
     return node->kind == NODE_LIST && node->count == (uint32_t)draft->type.gpu_count;
 }
 
-static bool set_sockets(const Node *node, Draft *draft, GError **error) {
+static bool set_sockets(const Node *node, HostDraft *draft, GError **error) {
     const int32_t before = draft->type.sockets;
     if (!read_count(node, node->key, 1, MAX_SOCKETS, &draft->type.sockets, error))
         return false;
@@ -42,15 +42,15 @@ static bool set_sockets(const Node *node, Draft *draft, GError **error) {
     return true;
 }
 
-static bool set_cores(const Node *node, Draft *draft, GError **error) {
+static bool set_cores(const Node *node, HostDraft *draft, GError **error) {
     return read_count(node, node->key, 1, MAX_CORES, &draft->type.cores_per_socket, error);
 }
 
-static bool set_threads(const Node *node, Draft *draft, GError **error) {
+static bool set_threads(const Node *node, HostDraft *draft, GError **error) {
     return read_count(node, node->key, 1, MAX_CORE_THREADS, &draft->type.threads_per_core, error);
 }
 
-static bool set_mem(const Node *node, Draft *draft, GError **error) {
+static bool set_mem(const Node *node, HostDraft *draft, GError **error) {
     draft->type.mem_mib = UNLIMITED;
     return is_word(node, "unlimited") || read_size(node, "unlimited", &draft->type.mem_mib, error);
 }
@@ -72,7 +72,7 @@ static int32_t links_of_all(const HostType *type) {
 }
 
 /* Fewer GPUs are the base's first ones, and more are like its last. */
-static bool set_gpus(const Node *node, Draft *draft, GError **error) {
+static bool set_gpus(const Node *node, HostDraft *draft, GError **error) {
     HostType *type = &draft->type;
     const int32_t before = type->gpu_count, links = links_of_all(type);
     if (!read_count(node, node->key, 0, MAX_HOST_GPUS, &type->gpu_count, error))
@@ -92,7 +92,7 @@ static bool set_gpus(const Node *node, Draft *draft, GError **error) {
     return true;
 }
 
-static bool set_gpu_model(const Node *node, Draft *draft, GError **error) {
+static bool set_gpu_model(const Node *node, HostDraft *draft, GError **error) {
     const bool listed = is_list_for_gpus(node, draft);
     for (int32_t i = 0; i < MAX(draft->type.gpu_count, !listed); i++) {
         const Node *model = listed ? node->items[i] : node;
@@ -112,7 +112,7 @@ static bool set_gpu_model(const Node *node, Draft *draft, GError **error) {
     return true;
 }
 
-static bool set_gpu_mem(const Node *node, Draft *draft, GError **error) {
+static bool set_gpu_mem(const Node *node, HostDraft *draft, GError **error) {
     Amount mib = 0;
     if (!read_size(node, "auto", &mib, error))
         return false;
@@ -121,7 +121,7 @@ static bool set_gpu_mem(const Node *node, Draft *draft, GError **error) {
     return true;
 }
 
-static bool set_gpu_sockets(const Node *node, Draft *draft, GError **error) {
+static bool set_gpu_sockets(const Node *node, HostDraft *draft, GError **error) {
     HostType *type = &draft->type;
     if (!is_list_for_gpus(node, draft))
         return fail_at(error, node->where, "gpu_sockets takes a list with the socket of each of the %d GPUs",
@@ -132,7 +132,7 @@ static bool set_gpu_sockets(const Node *node, Draft *draft, GError **error) {
     return true;
 }
 
-static bool set_link_row(const Node *row, int32_t from, Draft *draft, GError **error) {
+static bool set_link_row(const Node *row, int32_t from, HostDraft *draft, GError **error) {
     HostType *type = &draft->type;
     if (!is_list_for_gpus(row, draft))
         return fail_at(error, row->where, "links is ragged: the row of GPU %d must be a list of %d numbers",
@@ -150,7 +150,7 @@ static bool set_link_row(const Node *row, int32_t from, Draft *draft, GError **e
     return true;
 }
 
-static bool set_links(const Node *node, Draft *draft, GError **error) {
+static bool set_links(const Node *node, HostDraft *draft, GError **error) {
     HostType *type = &draft->type;
     const bool switched = is_word(node, "switch");
     link_all(type, switched ? MAX(1, gpu_link_count(&type->gpus[0])) : 0);
@@ -168,7 +168,7 @@ static bool set_links(const Node *node, Draft *draft, GError **error) {
 
 static const struct {
     const char *key;
-    bool (*set)(const Node *node, Draft *draft, GError **error);
+    bool (*set)(const Node *node, HostDraft *draft, GError **error);
 } keys[FACT_COUNT] = {
     [FACT_SOCKETS] = {"sockets", set_sockets},
     [FACT_CORES] = {"cores_per_socket", set_cores},
@@ -191,9 +191,9 @@ static bool key_check(const Node *node, GError **error) {
                    suggestion.nearest);
 }
 
-static bool draft_from_name(const Node *node, Draft *draft, GError **error);
+static bool draft_from_name(const Node *node, HostDraft *draft, GError **error);
 
-static bool draft_from_mapping(const Node *mapping, Draft *draft, GError **error) {
+static bool draft_from_mapping(const Node *mapping, HostDraft *draft, GError **error) {
     for (uint32_t i = 0; i < mapping->count; i++)
         if (!key_check(mapping->items[i], error))
             return false;
@@ -213,7 +213,7 @@ static bool draft_from_mapping(const Node *mapping, Draft *draft, GError **error
     return true;
 }
 
-static bool draft_from_name(const Node *node, Draft *draft, GError **error) {
+static bool draft_from_name(const Node *node, HostDraft *draft, GError **error) {
     if (!node->text)
         return fail_at(error, node->where,
                        "expected a host type: a name such as dgx-h100, or a topology file");
@@ -246,7 +246,7 @@ static bool type_check(const HostType *type, Where where, GError **error) {
     return true;
 }
 
-static void gaps_warn(const Draft *draft, Warnings *warnings) {
+static void gaps_warn(const HostDraft *draft, Warnings *warnings) {
     const Where where = draft->where;
     g_autofree char *place = where.line > 0 ? g_strdup_printf("%s:%" G_GINT64_FORMAT, where.file, where.line)
                                             : g_strdup(where.file ? where.file : draft->type.name);
@@ -257,7 +257,7 @@ static void gaps_warn(const Draft *draft, Warnings *warnings) {
 }
 
 bool host_type_load(const Node *node, HostType *type, Listing *listing, Warnings *warnings, GError **error) {
-    Draft draft = {0};
+    HostDraft draft = {0};
     const bool described = node->kind == NODE_MAP ? draft_from_mapping(node, &draft, error)
                                                   : draft_from_name(node, &draft, error);
     if (!described || !type_check(&draft.type, node->where, error))

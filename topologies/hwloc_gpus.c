@@ -139,7 +139,7 @@ static Amount stray_memory(hwloc_topology_t topology, const char *model) {
     return 0;
 }
 
-static void gpu_describe(hwloc_topology_t topology, hwloc_obj_t device, Gpu *gpu, Draft *draft) {
+static void gpu_describe(hwloc_topology_t topology, hwloc_obj_t device, Gpu *gpu, HostDraft *draft) {
     const struct hwloc_pcidev_attr_s *pci =
         device->type == HWLOC_OBJ_PCI_DEVICE ? &device->attr->pcidev : NULL;
     const char *name = device_info(device, "GPUModel");
@@ -172,7 +172,7 @@ static int32_t device_socket(hwloc_topology_t topology, hwloc_obj_t device) {
     return -1;
 }
 
-static void sockets_read(hwloc_topology_t topology, const Devices *devices, Draft *draft) {
+static void sockets_read(hwloc_topology_t topology, const Devices *devices, HostDraft *draft) {
     for (int32_t i = 0; i < devices->count && draft->type.sockets > 1; i++) {
         draft->type.gpus[i].socket = device_socket(topology, devices->items[i].object);
         if (draft->type.gpus[i].socket < 0) {
@@ -214,7 +214,7 @@ static void matrix_read(const struct hwloc_distances_s *matrix, const Devices *d
                 MAX(type->links[a][b], links_in(MIN(to_switches[a], to_switches[b]), &type->gpus[a]));
 }
 
-static void links_read(hwloc_topology_t topology, const Devices *devices, Draft *draft) {
+static void links_read(hwloc_topology_t topology, const Devices *devices, HostDraft *draft) {
     static const char *const names[] = {"NVLinkBandwidth", "XGMIBandwidth", "XeLinkBandwidth"};
     bool found = false;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -231,7 +231,7 @@ static void links_read(hwloc_topology_t topology, const Devices *devices, Draft 
 }
 
 /* Some of AMD's GPUs are plain display devices, which only a library's device tells from a video chip. */
-static void absence_note(hwloc_topology_t topology, Draft *draft) {
+static void absence_note(hwloc_topology_t topology, HostDraft *draft) {
     if (!hwloc_get_next_pcidev(topology, NULL))
         draft_note_gap(draft, FACT_GPUS, "lists no PCI devices, so the host has no GPUs");
     for (hwloc_obj_t device = NULL; (device = hwloc_get_next_pcidev(topology, device));)
@@ -240,7 +240,7 @@ static void absence_note(hwloc_topology_t topology, Draft *draft) {
                            "has AMD display devices with no ROCm or OpenCL, which are not taken for GPUs");
 }
 
-bool hwloc_gpus_read(hwloc_topology_t topology, Draft *draft, GError **error) {
+bool hwloc_gpus_read(hwloc_topology_t topology, HostDraft *draft, GError **error) {
     Devices devices = devices_find(topology);
     if (devices.count > MAX_HOST_GPUS)
         return fail_at(error, draft->where, "more GPUs than the limit of %d on a host", MAX_HOST_GPUS);

@@ -6,4 +6,4 @@
 #include <hwloc.h>
 
 /* The draft's sockets must have been counted. */
-bool hwloc_gpus_read(hwloc_topology_t topology, Draft *draft, GError **error);
+bool hwloc_gpus_read(hwloc_topology_t topology, HostDraft *draft, GError **error);

@@ -58,7 +58,7 @@ static Topology *topology_load(const char *text) {
     return g_steal_pointer(&topology);
 }
 
-static void processors_read(Topology *topology, Draft *draft) {
+static void processors_read(Topology *topology, HostDraft *draft) {
     HostType *type = &draft->type;
     const int listed = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_CORE);
     const int threads = CLAMP(hwloc_bitmap_weight(hwloc_get_root_obj(topology)->cpuset), 1, MAX_CORES);
@@ -78,7 +78,7 @@ static void processors_read(Topology *topology, Draft *draft) {
                        threads, all_threads);
 }
 
-static void memory_read(Topology *topology, Draft *draft) {
+static void memory_read(Topology *topology, HostDraft *draft) {
     Amount kib = 0;
     /* GPU memory can appear as NUMA nodes, marked as such or with no CPUs. */
     for (hwloc_obj_t node = NULL; (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node));)
@@ -90,7 +90,7 @@ static void memory_read(Topology *topology, Draft *draft) {
         draft_note_gap(draft, FACT_MEM, "gives no host memory, so it is unlimited");
 }
 
-static bool xml_describe(const char *text, Draft *draft, GError **error) {
+static bool xml_describe(const char *text, HostDraft *draft, GError **error) {
     /* hwloc 2 refuses version 3 by its number alone, though all that is read here is the same in both. */
     g_autoptr(GString) xml = g_string_new(text);
     g_string_replace(xml, "<topology version=\"3.0\"", "<topology version=\"2.0\"", 1);
@@ -111,7 +111,7 @@ static bool xml_describe(const char *text, Draft *draft, GError **error) {
 /* What the child process leaves for its parent. */
 typedef struct {
     bool finished;
-    Draft draft;
+    HostDraft draft;
     char fault[1024];
 } Answer;
 
@@ -129,7 +129,7 @@ static G_NORETURN void child_answer(const char *text, Answer *answer) {
 }
 
 /* hwloc trusts its XML, and crashes on many kinds of damage, so it works in a process of its own. */
-bool hwloc_xml_read(const char *text, Draft *draft, GError **error) {
+bool hwloc_xml_read(const char *text, HostDraft *draft, GError **error) {
     if (!xml_check(text, draft->where, error))
         return false;
     Answer *shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -217,7 +217,7 @@ static int64_t nodes_from_affinities(const Matrix *matrix, int64_t cores, int64_
 }
 
 /* Linux numbers each core's second thread after all the first ones, so 0-51,104-155 tells of 104 cores. */
-static int64_t cores_count(const Matrix *matrix, Draft *draft) {
+static int64_t cores_count(const Matrix *matrix, HostDraft *draft) {
     const Affinity *sample = &matrix->rows[0].cpus;
     if (sample->runs == 2 && sample->run > 1) {
         draft->type.threads_per_core = 2;
@@ -230,7 +230,7 @@ static int64_t cores_count(const Matrix *matrix, Draft *draft) {
     return cpus;
 }
 
-static void processors_infer(const Matrix *matrix, Draft *draft) {
+static void processors_infer(const Matrix *matrix, HostDraft *draft) {
     HostType *type = &draft->type;
     int64_t nodes[MAX_HOST_GPUS];
     const bool usable = affinities_usable(matrix);
@@ -251,7 +251,7 @@ static void processors_infer(const Matrix *matrix, Draft *draft) {
                        type->cores_per_socket);
 }
 
-bool nvidia_smi_read(const char *text, Draft *draft, GError **error) {
+bool nvidia_smi_read(const char *text, HostDraft *draft, GError **error) {
     g_autofree Matrix *matrix = g_new0(Matrix, 1);
     if (!matrix_read(text, draft->where, matrix, error))
         return false;

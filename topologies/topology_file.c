@@ -22,7 +22,7 @@ static char *text_read(const char *path, GError **error) {
     return NULL;
 }
 
-static bool file_parse(const char *path, Draft *draft, GError **error) {
+static bool file_parse(const char *path, HostDraft *draft, GError **error) {
     g_autofree char *text = text_read(path, error);
     if (!text)
         return false;
@@ -34,13 +34,13 @@ static bool file_parse(const char *path, Draft *draft, GError **error) {
 }
 
 /* Each run of a study asks again, and must get the same host even if the file is a pipe or has changed. */
-bool topology_file_read(const char *path, Draft *draft, GError **error) {
+bool topology_file_read(const char *path, HostDraft *draft, GError **error) {
     static GMutex lock;
     static GHashTable *drafts;
     g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&lock);
     if (!drafts)
         drafts = g_hash_table_new(g_str_hash, g_str_equal);
-    const Draft *known = g_hash_table_lookup(drafts, path);
+    const HostDraft *known = g_hash_table_lookup(drafts, path);
     if (known) {
         *draft = *known;
         return true;

@@ -17,10 +17,10 @@ struct Plan {
     const ClusterState *present;
     ClusterState *then; /* the hosts that are candidates at one time */
     Outlook outlook;
-    Timeline *timelines; /* by host */
-    uint64_t *touched;   /* a bitset of those with bookings */
-    IdList sharers;      /* the slots of running jobs that hold shared resources, */
-    VEC(Booking) shared; /* and the bookings that will */
+    HostTimeline *timelines; /* by host */
+    uint64_t *touched;       /* a bitset of those with bookings */
+    IdList sharers;          /* the slots of running jobs that hold shared resources, */
+    VEC(Booking) shared;     /* and the bookings that will */
     /* The job under consideration. */
     Demand demand;
     Time from, until;
@@ -39,7 +39,7 @@ Plan *plan_new(Placer *placer, const Roster *roster, const Calendar *calendar, c
                    present,
                    cluster_state_new(roster->model, false),
                    .outlook = {placer, roster, idle},
-                   .timelines = g_new0(Timeline, cluster->host_count),
+                   .timelines = g_new0(HostTimeline, cluster->host_count),
                    .touched = bitset_new(cluster->host_count),
                    .shared_free = g_new0(Amount, cluster->resource_count),
                    .shared_least = g_new0(Amount, cluster->resource_count)};
@@ -90,8 +90,8 @@ void plan_notice(Plan *plan, const Running *running, bool holds) {
 }
 
 /* A host's timeline, built, and beginning no later than now. One with no bookings outlives the pass. */
-static Timeline *timeline_of(Plan *plan, HostId host) {
-    Timeline *timeline = &plan->timelines[host];
+static HostTimeline *timeline_of(Plan *plan, HostId host) {
+    HostTimeline *timeline = &plan->timelines[host];
     if (!timeline->built)
         timeline_build(timeline, &plan->outlook);
     return timeline;
@@ -172,7 +172,7 @@ bool plan_allows(void *context, const Placement *so_far, const Part *part) {
         return false;
     if (plan->timelines[part->host].bookings.count == 0)
         return true;
-    const Timeline *timeline = timeline_of(plan, part->host);
+    const HostTimeline *timeline = timeline_of(plan, part->host);
     Demand demand = plan->demand;
     for (uint32_t stretch = timeline_stretch(timeline, plan->from);
          timeline_reaches(timeline, stretch, plan->from, plan->until);
@@ -184,7 +184,7 @@ bool plan_allows(void *context, const Placement *so_far, const Part *part) {
 
 bool plan_take(void *context, const Part *part) {
     Plan *plan = context;
-    Timeline *timeline = &plan->timelines[part->host];
+    HostTimeline *timeline = &plan->timelines[part->host];
     *vec_add(&timeline->bookings) = (Booking){plan->demand, *part, plan->from, plan->until, plan->starting};
     timeline->built = false;
     if (timeline->bookings.count == 1 || timeline_build(timeline, &plan->outlook))
@@ -194,7 +194,7 @@ bool plan_take(void *context, const Part *part) {
 }
 
 void plan_undo(void *context, const Part *part) {
-    Timeline *timeline = &((Plan *)context)->timelines[part->host];
+    HostTimeline *timeline = &((Plan *)context)->timelines[part->host];
     timeline->bookings.count--;
     timeline->built = false;
 }
@@ -211,7 +211,7 @@ static bool future_allows(void *context, const Placement *so_far, const Part *pa
 
 /* The earliest time, `from` or later, from which a host has room for some of a job until its estimate. */
 static Time host_first_room(Plan *plan, HostId host, const Demand *demand, Time from) {
-    const Timeline *timeline = timeline_of(plan, host);
+    const HostTimeline *timeline = timeline_of(plan, host);
     Demand asked = *demand;
     for (uint32_t stretch = timeline_stretch(timeline, from);
          timeline_reaches(timeline, stretch, from, planned_end(plan, demand, from)); stretch++) {
@@ -249,7 +249,7 @@ static bool place_at(Plan *plan, const Demand *demand, Time at, Placement *place
     shared_at(plan, at, plan->then->shared_free);
     VEC_EACH (candidate, &plan->candidates)
         if (candidate->from == at) {
-            const Timeline *timeline = timeline_of(plan, candidate->host);
+            const HostTimeline *timeline = timeline_of(plan, candidate->host);
             cluster_state_load(plan->then,
                                timeline_state(timeline, &plan->outlook, timeline_stretch(timeline, at)));
         }
@@ -267,7 +267,7 @@ static bool place_at(Plan *plan, const Demand *demand, Time at, Placement *place
 static Time next_change(Plan *plan, const Demand *demand, Time after) {
     Time next = claims_shared(plan, demand) ? shared_next_end(plan, after) : AT_NO_TIME;
     VEC_EACH (candidate, &plan->candidates) {
-        const Timeline *timeline = timeline_of(plan, candidate->host);
+        const HostTimeline *timeline = timeline_of(plan, candidate->host);
         const Time change = candidate->from > after
                                 ? candidate->from
                                 : timeline->starts.items[timeline_stretch(timeline, after) + 1];
@@ -313,7 +313,7 @@ void plan_book(Plan *plan, const Demand *demand, Time start, const Placement *pl
 Time plan_room_time(Plan *plan, const Demand *demand, const Placement *placement) {
     Time time = plan->outlook.now;
     VEC_EACH (part, placement) {
-        const Timeline *timeline = timeline_of(plan, part->host);
+        const HostTimeline *timeline = timeline_of(plan, part->host);
         uint32_t stretch = timeline_stretch(timeline, time);
         while (stretch + 1 < timeline->starts.count &&
                !timeline_has_room_for_all(timeline, &plan->outlook, stretch, demand, placement))

@@ -3,17 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-void timeline_clear(Timeline *timeline) {
+void timeline_clear(HostTimeline *timeline) {
     g_free(timeline->starts.items);
     g_free(timeline->states.items);
     g_free(timeline->bookings.items);
 }
 
-static HostState *state_to_change(Timeline *timeline, const Outlook *outlook, uint32_t stretch) {
+static HostState *state_to_change(HostTimeline *timeline, const Outlook *outlook, uint32_t stretch) {
     return (HostState *)(timeline->states.items + stretch * outlook->idle->host_size);
 }
 
-uint32_t timeline_stretch(const Timeline *timeline, Time at) {
+uint32_t timeline_stretch(const HostTimeline *timeline, Time at) {
     uint32_t low = 0;
     for (uint32_t high = timeline->starts.count; high - low > 1;) {
         const uint32_t middle = (low + high) / 2;
@@ -23,7 +23,7 @@ uint32_t timeline_stretch(const Timeline *timeline, Time at) {
 }
 
 /* Makes a stretch begin at an instant, as a copy of the one that the instant was in, and returns it. */
-static uint32_t timeline_cut(Timeline *timeline, const Outlook *outlook, Time at) {
+static uint32_t timeline_cut(HostTimeline *timeline, const Outlook *outlook, Time at) {
     const uint32_t stretch = timeline_stretch(timeline, at), moved = timeline->starts.count - stretch;
     if (timeline->starts.items[stretch] == at)
         return stretch;
@@ -40,14 +40,14 @@ static uint32_t timeline_cut(Timeline *timeline, const Outlook *outlook, Time at
 
 /* The ask for a part that comes after so many bookings, of which the last may be an earlier term of its own
  * job. */
-static Ask timeline_ask(const Timeline *timeline, const Outlook *outlook, uint32_t booked,
+static Ask timeline_ask(const HostTimeline *timeline, const Outlook *outlook, uint32_t booked,
                         const Demand *demand, const Part *part) {
     Ask ask = place_ask_again(outlook->placer, outlook->idle, demand, part);
     ask.own_host = booked > 0 && timeline->bookings.items[booked - 1].demand.job == demand->job;
     return ask;
 }
 
-bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+bool timeline_has_room(const HostTimeline *timeline, const Outlook *outlook, uint32_t stretch,
                        const Demand *demand, const Part *part) {
     const Ask ask = timeline_ask(timeline, outlook, timeline->bookings.count, demand, part);
     return host_room(timeline_state(timeline, outlook, stretch), &ask, part->tasks, part->tasks) > 0;
@@ -64,7 +64,7 @@ static bool state_take(HostState *state, const Ask *ask, int32_t tasks) {
     return true;
 }
 
-bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+bool timeline_has_room_for_all(const HostTimeline *timeline, const Outlook *outlook, uint32_t stretch,
                                const Demand *demand, const Placement *placement) {
     g_autofree HostState *state =
         g_memdup2(timeline_state(timeline, outlook, stretch), outlook->idle->host_size);
@@ -81,7 +81,7 @@ bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook,
     return true;
 }
 
-static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
+static bool booking_apply(HostTimeline *timeline, const Outlook *outlook, const Booking *booking) {
     const uint32_t first = timeline_cut(timeline, outlook, booking->from);
     const uint32_t end = timeline_cut(timeline, outlook, booking->until);
     Demand demand = booking->demand;
@@ -93,7 +93,7 @@ static bool booking_apply(Timeline *timeline, const Outlook *outlook, const Book
     return true;
 }
 
-bool timeline_book(Timeline *timeline, const Outlook *outlook, const Booking *booking) {
+bool timeline_book(HostTimeline *timeline, const Outlook *outlook, const Booking *booking) {
     *vec_add(&timeline->bookings) = *booking;
     return booking_apply(timeline, outlook, &timeline->bookings.items[timeline->bookings.count - 1]);
 }
@@ -111,7 +111,7 @@ static bool is_listed_before(const IdList *slots, const uint32_t *slot) {
 }
 
 /* What is on the host's own GPUs, by when it ends. */
-static void pinned_gather(const Timeline *timeline, Outlook *outlook) {
+static void pinned_gather(const HostTimeline *timeline, Outlook *outlook) {
     const IdList *slots = &outlook->roster->on_host[timeline->host];
     outlook->pinned.count = 0;
     VEC_EACH (slot, slots) {
@@ -131,7 +131,7 @@ static void pinned_gather(const Timeline *timeline, Outlook *outlook) {
         qsort(outlook->pinned.items, outlook->pinned.count, sizeof(Booking), booking_compare);
 }
 
-bool timeline_build(Timeline *timeline, Outlook *outlook) {
+bool timeline_build(HostTimeline *timeline, Outlook *outlook) {
     pinned_gather(timeline, outlook);
     timeline->starts.count = 0;
     *vec_add(&timeline->starts) = outlook->now;

@@ -27,35 +27,35 @@ typedef struct {
                          is idle */
     VEC(char) states; /* a HostState for each */
     VEC(Booking) bookings; /* in the order in which they were made */
-} Timeline;
+} HostTimeline;
 
-void timeline_clear(Timeline *timeline);
+void timeline_clear(HostTimeline *timeline);
 
 /* Builds it from the running jobs and the bookings. Returns false if one of those finds no room. */
-bool timeline_build(Timeline *timeline, Outlook *outlook);
+bool timeline_build(HostTimeline *timeline, Outlook *outlook);
 
 /* Adds a booking that is not pinned to a timeline that is built. Returns false if it lacks room in some
  * stretch. */
-bool timeline_book(Timeline *timeline, const Outlook *outlook, const Booking *booking);
+bool timeline_book(HostTimeline *timeline, const Outlook *outlook, const Booking *booking);
 
 /* The rest are for a timeline that is built. The stretch that an instant is in. */
-uint32_t timeline_stretch(const Timeline *timeline, Time at);
+uint32_t timeline_stretch(const HostTimeline *timeline, Time at);
 
-static inline const HostState *timeline_state(const Timeline *timeline, const Outlook *outlook,
+static inline const HostState *timeline_state(const HostTimeline *timeline, const Outlook *outlook,
                                               uint32_t stretch) {
     return (const HostState *)(timeline->states.items + stretch * outlook->idle->host_size);
 }
 
 /* Whether the stretch is the one that `from` is in, or begins before `until`. Ask from that first one on. */
-static inline bool timeline_reaches(const Timeline *timeline, uint32_t stretch, Time from, Time until) {
+static inline bool timeline_reaches(const HostTimeline *timeline, uint32_t stretch, Time from, Time until) {
     return stretch < timeline->starts.count &&
            (timeline->starts.items[stretch] <= from || timeline->starts.items[stretch] < until);
 }
 
 /* Whether a part has room in a stretch. */
-bool timeline_has_room(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+bool timeline_has_room(const HostTimeline *timeline, const Outlook *outlook, uint32_t stretch,
                        const Demand *demand, const Part *part);
 
 /* The same, of all of a job's parts on the host together. */
-bool timeline_has_room_for_all(const Timeline *timeline, const Outlook *outlook, uint32_t stretch,
+bool timeline_has_room_for_all(const HostTimeline *timeline, const Outlook *outlook, uint32_t stretch,
                                const Demand *demand, const Placement *placement);

@@ -12,7 +12,7 @@
 typedef struct {
     Binder *binder;
     Classes *classes;
-    Line *lines;
+    RequestLine *lines;
     BoundJob *jobs;
     VEC(JobExtra) extras;
     bool has_dependencies;
@@ -45,7 +45,7 @@ static void jobs_sort(BoundJob *jobs, uint32_t count) {
 
 /* With each element of an array. A pass over the trace costs as much as binding it, so it is made only if
  * needed. */
-static int64_t jobs_count(const Workload *workload, const Line *lines) {
+static int64_t jobs_count(const Workload *workload, const RequestLine *lines) {
     bool arrays = false;
     for (uint32_t request = 0; request < workload->requests.count; request++)
         arrays |= lines[request].rare && lines[request].rare->array.count;
@@ -57,8 +57,8 @@ static int64_t jobs_count(const Workload *workload, const Line *lines) {
     return count;
 }
 
-static Submitter submitter_of(const Binding *binding, const Job *job, const Line *line,
-                              const Demand *demand) {
+static Submitter submitter_of(const Binding *binding, const Job *job, const RequestLine *line,
+                              const QueueDemand *demand) {
     const JobDetails *details = workload_details(binding->binder->workload, job);
     Submitter submitter = {.priority = line->priority ? line->priority : details->priority};
     if (binding->classes->by_user || demand->mps_text)
@@ -70,7 +70,7 @@ static Submitter submitter_of(const Binding *binding, const Job *job, const Line
     return submitter;
 }
 
-static uint32_t class_overlong(Classes *classes, Demand *demand, uint32_t id) {
+static uint32_t class_overlong(Classes *classes, QueueDemand *demand, uint32_t id) {
     if (classes->classes.items[id].refusal)
         return id;
     if (demand->overlong_class == NO_ID)
@@ -80,8 +80,8 @@ static uint32_t class_overlong(Classes *classes, Demand *demand, uint32_t id) {
 }
 
 /* The class in the first of the job's queues that takes it, or else in the last. */
-static uint32_t class_choose(const Binding *binding, const Job *job, const Line *line, Time limit,
-                             Demand **demand) {
+static uint32_t class_choose(const Binding *binding, const Job *job, const RequestLine *line, Time limit,
+                             QueueDemand **demand) {
     for (;; *demand = (*demand)->next) {
         uint32_t id = demand_class(binding->classes, *demand, submitter_of(binding, job, line, *demand));
         if (limit != NEVER && limit > (*demand)->max_limit)
@@ -99,7 +99,7 @@ static void times_settle(const Policy *policy, const JobDetails *details, Time e
     bound->estimate = MIN(policy->exact_estimates ? bound->duration : estimate, bound->limit);
 }
 
-static Time begin_of(const Binding *binding, const Job *job, const Line *line, const Shape *shape) {
+static Time begin_of(const Binding *binding, const Job *job, const RequestLine *line, const Shape *shape) {
     const JobDetails *details = workload_details(binding->binder->workload, job);
     const Workload *workload = binding->binder->workload;
     Time begin = details->begin;
@@ -138,8 +138,8 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
     Model *model = binding->binder->model;
     const Job *job = &model->workload->jobs.items[source];
     const JobDetails *details = workload_details(model->workload, job);
-    Line *line = &binding->lines[job->request];
-    Demand *demand = line_demand(binding->binder, line, details, error);
+    RequestLine *line = &binding->lines[job->request];
+    QueueDemand *demand = line_demand(binding->binder, line, details, error);
     if (!demand)
         return false;
     const Time limit = line->limit != NEVER ? line->limit : job->limit;

@@ -128,7 +128,7 @@ static uint32_t account_find(Classes *classes, const Queue *queue, const char *u
     return id;
 }
 
-static uint32_t class_make(Classes *classes, const Demand *demand, Submitter submitter) {
+static uint32_t class_make(Classes *classes, const QueueDemand *demand, Submitter submitter) {
     const Scenario *scenario = classes->binder->scenario;
     const char *user = names_text(classes->binder->workload->names, submitter.user);
     JobClass class = {.shape = demand->shape,
@@ -157,9 +157,9 @@ static uint32_t class_make(Classes *classes, const Demand *demand, Submitter sub
     return class_store(classes, &class);
 }
 
-uint32_t classes_find(Classes *classes, Demand *demand, Submitter submitter) {
+uint32_t classes_find(Classes *classes, QueueDemand *demand, Submitter submitter) {
     const struct {
-        const Demand *demand;
+        const QueueDemand *demand;
         Submitter submitter;
     } key = {demand, submitter};
     /* Most demands of a trace with many are met once, and so are not worth remembering. */

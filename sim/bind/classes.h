@@ -17,10 +17,10 @@ typedef struct {
 Classes *classes_new(Binder *binder);
 
 /* demand_class, for a submitter who is not like the last. */
-uint32_t classes_find(Classes *classes, Demand *demand, Submitter submitter);
+uint32_t classes_find(Classes *classes, QueueDemand *demand, Submitter submitter);
 
 /* The class of a job with that demand and submitter. */
-static inline uint32_t demand_class(Classes *classes, Demand *demand, Submitter submitter) {
+static inline uint32_t demand_class(Classes *classes, QueueDemand *demand, Submitter submitter) {
     const Submitter *last = &demand->last;
     const bool same = demand->last_class != NO_ID && last->user == submitter.user &&
                       last->project == submitter.project && last->priority == submitter.priority;

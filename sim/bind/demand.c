@@ -61,7 +61,7 @@ static const char *mps_text(const Draft *draft) {
     return binder_text(draft->binder, text->str);
 }
 
-static bool demand_draft(Draft *draft, const char *app, Demand *demand) {
+static bool demand_draft(Draft *draft, const char *app, QueueDemand *demand) {
     const Scenario *scenario = draft->binder->scenario;
     demand->queue = queue_find(scenario, demand->queue_name);
     if (demand->queue == NO_ID)
@@ -94,19 +94,19 @@ static bool demand_draft(Draft *draft, const char *app, Demand *demand) {
     return true;
 }
 
-static Demand *demand_new(Binder *binder, const char *queue) {
-    Demand *demand = arena_array(binder->work, Demand, 1);
-    *demand = (Demand){.queue_name = binder_text(binder, queue),
-                       .queue = NO_ID,
-                       .default_limit = NEVER,
-                       .max_limit = NEVER,
-                       .last_class = NO_ID,
-                       .overlong_class = NO_ID};
+static QueueDemand *demand_new(Binder *binder, const char *queue) {
+    QueueDemand *demand = arena_array(binder->work, QueueDemand, 1);
+    *demand = (QueueDemand){.queue_name = binder_text(binder, queue),
+                            .queue = NO_ID,
+                            .default_limit = NEVER,
+                            .max_limit = NEVER,
+                            .last_class = NO_ID,
+                            .overlong_class = NO_ID};
     return demand;
 }
 
 /* Makes a fault the demand's refusal, unless it is one that ends the run. */
-static Demand *demand_refuse(Binder *binder, Demand *demand, GError *fault, GError **error) {
+static QueueDemand *demand_refuse(Binder *binder, QueueDemand *demand, GError *fault, GError **error) {
     if (error_is_past_limit(fault)) {
         g_propagate_error(error, fault);
         return NULL;
@@ -116,18 +116,18 @@ static Demand *demand_refuse(Binder *binder, Demand *demand, GError *fault, GErr
     return demand;
 }
 
-static Demand *demand_make(Draft draft, const char *queue, const char *app, GError **error) {
+static QueueDemand *demand_make(Draft draft, const char *queue, const char *app, GError **error) {
     GError *fault = NULL;
     draft.error = &fault;
-    Demand *demand = demand_new(draft.binder, queue);
+    QueueDemand *demand = demand_new(draft.binder, queue);
     const bool drafted = demand_draft(&draft, app, demand);
     g_free(draft.alternatives.items);
     return drafted ? demand : demand_refuse(draft.binder, demand, fault, error);
 }
 
 /* One demand for each queue of a list. */
-static Demand *demands_make(Binder *binder, const Request *request, const char *queue, const char *app,
-                            uint32_t mem, GError **error) {
+static QueueDemand *demands_make(Binder *binder, const Request *request, const char *queue, const char *app,
+                                 uint32_t mem, GError **error) {
     g_autoptr(Arena) scratch = arena_new();
     GError *fault = NULL;
     Bsub bsub = {0};
@@ -147,7 +147,7 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
 
     g_auto(GStrv) names =
         g_strsplit_set(bsub.queues ? bsub.queues : binder->scenario->policy.default_queue, " \t", -1);
-    Demand *first = NULL, **link = &first;
+    QueueDemand *first = NULL, **link = &first;
     for (char **name = names; *name; name++) {
         if (!**name)
             continue;
@@ -158,8 +158,8 @@ static Demand *demands_make(Binder *binder, const Request *request, const char *
     return first ? first : demand_make(draft, "", app, error);
 }
 
-Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem,
-                    GError **error) {
+QueueDemand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem,
+                         GError **error) {
     const Workload *workload = binder->workload;
     const uint32_t key[] = {request, queue, app, mem};
     void **slot = memo_slot(binder->demands, key, sizeof key);

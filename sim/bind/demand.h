@@ -11,7 +11,7 @@ typedef struct {
     int32_t priority;
 } Submitter;
 
-typedef struct Demand {
+typedef struct QueueDemand {
     const Shape *shape; /* NULL if it is refused */
     const char *refusal, *gpu_req;
     const char *queue_name;
@@ -20,11 +20,11 @@ typedef struct Demand {
     Time default_limit, max_limit;
     uint32_t queue;
     uint32_t mem_mib;
-    struct Demand *next; /* in the next queue of a list, to be tried if this one refuses the job */
+    struct QueueDemand *next; /* in the next queue of a list, to be tried if this one refuses the job */
     Submitter last; /* the latest to be given a class, and that class; most jobs are like the one before */
     uint32_t last_class;
     uint32_t overlong_class; /* of the jobs that ask for more than max_limit */
-} Demand;
+} QueueDemand;
 
 /* What few bsub lines have. */
 typedef struct {
@@ -42,19 +42,21 @@ typedef struct {
     uint32_t like;  /* the first request that asks for the same, whatever its name, times and files */
     bool mem_apart; /* its demand depends on how much memory a job has, and not only on whether it has any */
     /* The latest demand, and what it was found by. */
-    Demand *demand;
+    QueueDemand *demand;
     NameId queue, app;
     uint32_t mem;
-} Line;
+} RequestLine;
 
 /* By request. Tells the model what bsub lines said. Fails only past a limit. */
-Line *lines_read(Binder *binder, GError **error);
+RequestLine *lines_read(Binder *binder, GError **error);
 
 /* `mem` is 0 for none, and otherwise 1 unless the line has `mem_apart`. Fails only past a limit. */
-Demand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem, GError **error);
+QueueDemand *demand_find(Binder *binder, uint32_t request, NameId queue, NameId app, uint32_t mem,
+                         GError **error);
 
 /* demand_find for a job, which is usually like the one before. */
-static inline Demand *line_demand(Binder *binder, Line *line, const JobDetails *details, GError **error) {
+static inline QueueDemand *line_demand(Binder *binder, RequestLine *line, const JobDetails *details,
+                                       GError **error) {
     const uint32_t mem = line->mem_apart ? details->mem_mib : details->mem_mib != 0;
     if (!line->demand || line->queue != details->queue || line->app != details->app || line->mem != mem) {
         line->queue = details->queue;

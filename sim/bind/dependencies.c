@@ -258,7 +258,7 @@ static bool dependent_bind(Resolver *resolver, Classes *classes, BoundJob *jobs,
     return true;
 }
 
-bool dependencies_bind(Classes *classes, const Line *lines, BoundJob *jobs, JobExtra *extras,
+bool dependencies_bind(Classes *classes, const RequestLine *lines, BoundJob *jobs, JobExtra *extras,
                        GError **error) {
     Binder *binder = classes->binder;
     g_autoptr(Names) group_ids = names_new();

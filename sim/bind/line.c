@@ -8,7 +8,7 @@
 
 /* What is kept of each request, by request. */
 typedef struct {
-    Line *lines;
+    RequestLine *lines;
     const char **names, **projects, **apps, **queues;
     GString *key;
     int64_t elements; /* of all arrays so far */
@@ -55,8 +55,8 @@ static const RareOptions *rare_options_keep(Binder *binder, const Bsub *bsub) {
 }
 
 static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError **error) {
-    Line *line = &reading->lines[request];
-    *line = (Line){.limit = NEVER, .estimate = NEVER, .like = request};
+    RequestLine *line = &reading->lines[request];
+    *line = (RequestLine){.limit = NEVER, .estimate = NEVER, .like = request};
     const NameId text = binder->workload->requests.items[request].bsub;
     if (text == NO_NAME) {
         line->mem_apart = plain_is_uneven(&binder->workload->requests.items[request]);
@@ -75,12 +75,12 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     const Word *notes = NULL;
     for (const Word *option = bsub.unmodelled; option; option = option->next)
         notes = words_with(scratch, notes, arena_printf(scratch, "bsub " NOT_MODELLED, option->text));
-    *line = (Line){.limit = bsub.limit,
-                   .estimate = bsub.estimate,
-                   .rare = rare_options_keep(binder, &bsub),
-                   .notes = binder_notes(binder, notes),
-                   .priority = bsub.priority,
-                   .like = request_like(binder, request, &bsub, reading->key)};
+    *line = (RequestLine){.limit = bsub.limit,
+                          .estimate = bsub.estimate,
+                          .rare = rare_options_keep(binder, &bsub),
+                          .notes = binder_notes(binder, notes),
+                          .priority = bsub.priority,
+                          .like = request_like(binder, request, &bsub, reading->key)};
     reading->names[request] = arena_text(binder->model->arena, bsub.name);
     reading->projects[request] = binder_text(binder, bsub.project);
     reading->apps[request] = binder_text(binder, bsub.app);
@@ -90,11 +90,11 @@ static bool line_read(Binder *binder, uint32_t request, Reading *reading, GError
     return true;
 }
 
-Line *lines_read(Binder *binder, GError **error) {
+RequestLine *lines_read(Binder *binder, GError **error) {
     Model *model = binder->model;
     const uint32_t count = binder->workload->requests.count;
     g_autoptr(GString) key = g_string_new(NULL);
-    Reading reading = {.lines = arena_array(binder->work, Line, count), .key = key};
+    Reading reading = {.lines = arena_array(binder->work, RequestLine, count), .key = key};
     model->request_names = reading.names = arena_array(model->arena, const char *, count);
     model->request_projects = reading.projects = arena_array(model->arena, const char *, count);
     model->request_apps = reading.apps = arena_array(model->arena, const char *, count);

@@ -65,11 +65,11 @@ static bool emit(const Args *args, const Study *study, uint32_t runs, GError **e
     add_flag(words, args, "--replications");
     add_flag(words, args, "--metric");
     g_ptr_array_add(words, NULL);
-    const JobArray array = {.scheduler = args_value(args, "--emit"),
-                            .words = (const char *const *)words->pdata,
-                            .db = study->input.db,
-                            .shards = (uint32_t)shards,
-                            .threads = args_has(args, "--threads") ? study->input.threads : 1};
+    const ShardArray array = {.scheduler = args_value(args, "--emit"),
+                              .words = (const char *const *)words->pdata,
+                              .db = study->input.db,
+                              .shards = (uint32_t)shards,
+                              .threads = args_has(args, "--threads") ? study->input.threads : 1};
     g_autofree char *script = job_array_script(&array, error);
     if (script)
         fputs(script, stdout);

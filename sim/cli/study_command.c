@@ -38,15 +38,16 @@ static int64_t usable_cores(void) {
 static bool read_sources(StudyCommand *command, StudyInput *input, GError **error) {
     const char *const *paths = args_operands(command->args);
     input->source_count = (uint32_t)MAX(args_operand_count(command->args), 1);
-    Source *sources = arena_array(command->arena, Source, input->source_count);
+    VariantSource *sources = arena_array(command->arena, VariantSource, input->source_count);
     input->sources = sources;
     for (uint32_t i = 0; i < input->source_count; i++) {
         Settings *settings = args_settings(command->args, paths[i], error);
         if (!settings)
             return false;
-        sources[i] = (Source){.path = paths[i],
-                              .name = input->source_count > 1 ? paths[i] : NULL,
-                              .settings = arena_own(command->arena, settings, (GDestroyNotify)settings_free)};
+        sources[i] =
+            (VariantSource){.path = paths[i],
+                            .name = input->source_count > 1 ? paths[i] : NULL,
+                            .settings = arena_own(command->arena, settings, (GDestroyNotify)settings_free)};
     }
     return true;
 }
@@ -117,7 +118,7 @@ void study_command_print(StudyCommand *command, const json_t *result, void (*pri
 }
 
 void study_command_draw(const StudyCommand *command, const json_t *result) {
-    const Source *first = command->study->input.sources;
+    const VariantSource *first = command->study->input.sources;
     if (command->html)
         report_study(out_file_stream(command->html),
                      (ReportSubject){first->path, settings_tree(first->settings)}, result);

@@ -181,7 +181,7 @@ Why engine_why(Engine *engine, JobId job) {
 
 const Run *engine_next_run(const Engine *engine, uint32_t *cursor) {
     while (*cursor < engine->progress.count) {
-        const Progress *progress = &engine->progress.items[(*cursor)++];
+        const RunProgress *progress = &engine->progress.items[(*cursor)++];
         if (progress->running->live)
             return &progress->run;
     }

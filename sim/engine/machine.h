@@ -19,7 +19,7 @@ typedef struct {
     Time saved_at;     /* its last checkpoint, or its start */
     Time finish;       /* when the work will be done, at its present speed */
     Time deadline;     /* when its limit is reached, or NEVER */
-} Progress;
+} RunProgress;
 
 /* What is remembered of a job that has been requeued. */
 typedef struct {
@@ -78,14 +78,14 @@ struct Engine {
     Warnings warnings;
     Gauges gauges;
     /* runs.c */
-    VEC(Progress) progress;  /* by slot */
-    Heap ends;               /* slots, by their next event */
-    GHashTable *setbacks;    /* by job */
-    double *model_speeds;    /* by host type and GPU */
-    double *recorded_speeds; /* by the name in `ran_on`; 0 until it is needed */
-    uint32_t *models_seen;   /* by host type: a mask of the GPUs that jobs have run on */
-    bool models_differ;      /* among the cluster's GPUs; if not, `models_seen` is left empty */
-    bool speeds_differ;      /* from 1, contention aside */
+    VEC(RunProgress) progress; /* by slot */
+    Heap ends;                 /* slots, by their next event */
+    GHashTable *setbacks;      /* by job */
+    double *model_speeds;      /* by host type and GPU */
+    double *recorded_speeds;   /* by the name in `ran_on`; 0 until it is needed */
+    uint32_t *models_seen;     /* by host type: a mask of the GPUs that jobs have run on */
+    bool models_differ;        /* among the cluster's GPUs; if not, `models_seen` is left empty */
+    bool speeds_differ;        /* from 1, contention aside */
     bool shared_without_util;
     /* timers.c */
     VEC(Timer) timers;

@@ -123,12 +123,12 @@ static bool is_contended(const Engine *engine, const Running *running) {
 
 /* ---- Work ---- */
 
-static void run_schedule(Engine *engine, Progress *progress) {
+static void run_schedule(Engine *engine, RunProgress *progress) {
     const Time due = MIN(progress->finish, MIN(progress->deadline, progress->running->planned_end));
     heap_set(&engine->ends, progress->running->slot, due);
 }
 
-static void run_set_speed(Engine *engine, Progress *progress, double speed) {
+static void run_set_speed(Engine *engine, RunProgress *progress, double speed) {
     progress->run.speed = speed;
     const double span = CLAMP(speed == 1 ? progress->work : progress->work / speed, 0, (double)TIME_MAX);
     /* A half rounds up, however floating point has erred. */
@@ -137,7 +137,7 @@ static void run_set_speed(Engine *engine, Progress *progress, double speed) {
 }
 
 /* Counts the work done up to now, and the checkpoints on the way. */
-static void run_catch_up(Engine *engine, Progress *progress) {
+static void run_catch_up(Engine *engine, RunProgress *progress) {
     const Time interval = engine->scenario->runtime.checkpoint;
     if (engine->now <= progress->since)
         return;
@@ -160,17 +160,17 @@ const Run *run_begin(Engine *engine, Running *running) {
     const double work = setback ? setback->work : (double)bound->duration;
     const Time working_from = engine->now + (setback ? engine->scenario->runtime.restart_cost : 0);
     const double alone = engine->speeds_differ ? run_speed(engine, running, false) : 1;
-    Progress *progress = running->slot < engine->progress.count ? &engine->progress.items[running->slot]
-                                                                : vec_add(&engine->progress);
-    *progress =
-        (Progress){.run = {job, engine->now, &running->placement, running->gpus, running->cpu, alone, alone},
-                   .running = running,
-                   .work = work,
-                   .saved = work,
-                   .since = working_from,
-                   .working_from = working_from,
-                   .saved_at = engine->now,
-                   .deadline = time_after(engine->now, bound->limit)};
+    RunProgress *progress = running->slot < engine->progress.count ? &engine->progress.items[running->slot]
+                                                                   : vec_add(&engine->progress);
+    *progress = (RunProgress){
+        .run = {job, engine->now, &running->placement, running->gpus, running->cpu, alone, alone},
+        .running = running,
+        .work = work,
+        .saved = work,
+        .since = working_from,
+        .working_from = working_from,
+        .saved_at = engine->now,
+        .deadline = time_after(engine->now, bound->limit)};
     run_set_speed(engine, progress, is_contended(engine, running) ? run_speed(engine, running, true) : alone);
     if (engine->models_differ)
         VEC_EACH (part, &running->placement)
@@ -186,7 +186,7 @@ static void next_ends_expect(Engine *engine, uint32_t ended_slot) {
     if (soon == NO_ID)
         return;
     prefetch_span(roster_slot(roster, soon), offsetof(Running, first_part.slices));
-    prefetch_span(&engine->progress.items[soon], sizeof(Progress));
+    prefetch_span(&engine->progress.items[soon], sizeof(RunProgress));
     heap_expect(&engine->ends, soon);
     const Running *next = roster_slot(roster, heap_first(&engine->ends));
     scheduler_expect(engine->scheduler, next);
@@ -194,7 +194,7 @@ static void next_ends_expect(Engine *engine, uint32_t ended_slot) {
 }
 
 Time run_end(Engine *engine, const Running *running, bool requeued) {
-    Progress *progress = &engine->progress.items[running->slot];
+    RunProgress *progress = &engine->progress.items[running->slot];
     heap_remove(&engine->ends, running->slot);
     next_ends_expect(engine, running->slot);
     if (!requeued)
@@ -218,7 +218,7 @@ void run_disturb_neighbours(Engine *engine, const Running *running) {
     const Roster *roster = scheduler_roster(engine->scheduler);
     VEC_EACH (part, &running->placement)
         VEC_EACH (slot, &roster->on_host[part->host]) {
-            Progress *other = &engine->progress.items[*slot];
+            RunProgress *other = &engine->progress.items[*slot];
             if (other->running == running || !is_on_gpu(other->running, part->host, part->gpus))
                 continue;
             engine->shared_without_util |= lacks_util(engine, running) || lacks_util(engine, other->running);
@@ -234,7 +234,7 @@ void run_disturb_neighbours(Engine *engine, const Running *running) {
 
 void runs_fire(Engine *engine) {
     while (heap_first_time(&engine->ends) <= engine->now) {
-        Progress *progress = &engine->progress.items[heap_first(&engine->ends)];
+        RunProgress *progress = &engine->progress.items[heap_first(&engine->ends)];
         if (progress->finish <= engine->now) {
             job_stop(engine, progress->running, STOP_DONE, NO_ID);
         } else if (progress->deadline <= engine->now) {

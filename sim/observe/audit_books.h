@@ -68,7 +68,7 @@ typedef struct {
 /* Amounts times time, over the measured window. */
 typedef struct {
     Integral gpus, gpus_held, gpus_fragmented, cpu, cpu_held;
-} Totals;
+} AuditTotals;
 
 struct Audit {
     const Model *model;
@@ -102,7 +102,7 @@ struct Audit {
 
     Tally tally;
     Time from, to; /* the window; `to` is NEVER if it closes at the last end */
-    Totals totals, totals_at_last_end;
+    AuditTotals totals, totals_at_last_end;
 };
 
 /* Records a fault of a job, or of none if it is NO_ID, unless there is one already. Returns false. Every

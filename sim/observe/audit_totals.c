@@ -114,7 +114,7 @@ static bool agrees(Audit *audit, const char *name, double told, double own) {
 }
 
 bool audit_summary(Audit *audit, const json_t *summary) {
-    const Totals *totals = audit->to == NEVER ? &audit->totals_at_last_end : &audit->totals;
+    const AuditTotals *totals = audit->to == NEVER ? &audit->totals_at_last_end : &audit->totals;
     const JobTotals jobs = add_up_jobs(audit);
     const Integral gpu_second = (Integral)GPU_WHOLE * SECOND;
     const struct {

@@ -20,23 +20,23 @@ typedef struct {
     HostBook *hosts;
     PoolBook *pools;
     Amount gpus, cpu; /* in the cluster now */
-    Fleet fleet;
-} Ledger;
+    FleetFigures fleet;
+} FleetBooks;
 
 /* From its joining to `left`. An instance on a dedicated host costs nothing by itself. */
-static Time billed_time(const Ledger *ledger, const Host *host, Time joined, Time left) {
+static Time billed_time(const FleetBooks *books, const Host *host, Time joined, Time left) {
     if (host->elastic)
-        return period_overlap(ledger->elastic_billing, joined, MAX(left, joined + MINUTE));
-    return host->dedicated == NO_ID ? period_overlap(ledger->window, joined, left) : 0;
+        return period_overlap(books->elastic_billing, joined, MAX(left, joined + MINUTE));
+    return host->dedicated == NO_ID ? period_overlap(books->window, joined, left) : 0;
 }
 
-static void ledger_enter(Ledger *ledger, HostChange change) {
-    const Host *host = &ledger->cluster->hosts[change.host];
-    const Amount gpus = cluster_host_type(ledger->cluster, change.host)->gpu_count * GPU_WHOLE;
-    HostBook *book = &ledger->hosts[change.host];
-    PoolBook *pool = &ledger->pools[host->pool];
+static void books_enter(FleetBooks *books, HostChange change) {
+    const Host *host = &books->cluster->hosts[change.host];
+    const Amount gpus = cluster_host_type(books->cluster, change.host)->gpu_count * GPU_WHOLE;
+    HostBook *book = &books->hosts[change.host];
+    PoolBook *pool = &books->pools[host->pool];
     if (book->status == HOST_UP) {
-        const Time up = period_overlap(ledger->window, book->since, change.at);
+        const Time up = period_overlap(books->window, book->since, change.at);
         pool->capacity.gpus += (Integral)gpus * up;
         pool->capacity.cpu += (Integral)host->capacity[RESOURCE_CPU] * up;
     }
@@ -44,32 +44,32 @@ static void ledger_enter(Ledger *ledger, HostChange change) {
     if (arrivals > 0)
         book->joined = change.at;
     if (arrivals < 0)
-        pool->billed += billed_time(ledger, host, book->joined, change.at);
+        pool->billed += billed_time(books, host, book->joined, change.at);
     pool->present += arrivals;
-    ledger->gpus += arrivals * gpus;
-    ledger->cpu += arrivals * host->capacity[RESOURCE_CPU];
+    books->gpus += arrivals * gpus;
+    books->cpu += arrivals * host->capacity[RESOURCE_CPU];
     book->status = change.status;
     book->since = change.at;
 }
 
-static void ledger_note_peaks(Ledger *ledger) {
-    for (PoolBook *pool = ledger->pools; pool < ledger->pools + ledger->cluster->pool_count; pool++)
+static void books_note_peaks(FleetBooks *books) {
+    for (PoolBook *pool = books->pools; pool < books->pools + books->cluster->pool_count; pool++)
         pool->peak = MAX(pool->peak, pool->present);
-    ledger->fleet.gpus = MAX(ledger->fleet.gpus, ledger->gpus);
-    ledger->fleet.cpu = MAX(ledger->fleet.cpu, ledger->cpu);
+    books->fleet.gpus = MAX(books->fleet.gpus, books->gpus);
+    books->fleet.cpu = MAX(books->fleet.cpu, books->cpu);
 }
 
-static void ledger_fill(Ledger *ledger, const HostChange *changes, uint32_t count) {
+static void books_fill(FleetBooks *books, const HostChange *changes, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        ledger_enter(ledger, changes[i]);
+        books_enter(books, changes[i]);
         const Time now = changes[i].at, next = i + 1 < count ? changes[i + 1].at : NEVER;
-        if (period_overlap(ledger->window, now, next) > 0 ||
-            (now <= ledger->window.from && ledger->window.from < next))
-            ledger_note_peaks(ledger);
+        if (period_overlap(books->window, now, next) > 0 ||
+            (now <= books->window.from && books->window.from < next))
+            books_note_peaks(books);
     }
-    const Time end = MAX(ledger->window.to, count ? changes[count - 1].at : 0);
-    for (HostId host = 0; host < ledger->cluster->host_count; host++)
-        ledger_enter(ledger, (HostChange){end, host, HOST_ABSENT});
+    const Time end = MAX(books->window.to, count ? changes[count - 1].at : 0);
+    for (HostId host = 0; host < books->cluster->host_count; host++)
+        books_enter(books, (HostChange){end, host, HOST_ABSENT});
 }
 
 static double price_of(Integral time, double per_hour) {
@@ -77,21 +77,21 @@ static double price_of(Integral time, double per_hour) {
 }
 
 /* Adds `dedicated` to a pool's figures, and returns what its dedicated hosts cost. */
-static double describe_dedicated(const Ledger *ledger, const Pool *pool, json_t *figures) {
+static double describe_dedicated(const FleetBooks *books, const Pool *pool, json_t *figures) {
     typedef struct {
         json_int_t instances, vcpus;
         Time billed;
     } Machine;
     g_autofree Machine *machines = g_new0(Machine, pool->dedicated.count);
     for (HostId id = pool->first; id < pool->first + pool->count; id++) {
-        const Host *host = &ledger->cluster->hosts[id];
-        const HostType *type = cluster_host_type(ledger->cluster, id);
+        const Host *host = &books->cluster->hosts[id];
+        const HostType *type = cluster_host_type(books->cluster, id);
         if (host->dedicated == NO_ID)
             continue;
         Machine *machine = &machines[host->dedicated];
         machine->instances++;
         machine->vcpus += (json_int_t)type->sockets * type->cores_per_socket * type->threads_per_core;
-        machine->billed = MAX(machine->billed, period_overlap(ledger->window, host->joins, NEVER));
+        machine->billed = MAX(machine->billed, period_overlap(books->window, host->joins, NEVER));
     }
     json_t *instances = json_array(), *vcpus = json_array();
     Integral billed = 0;
@@ -106,14 +106,14 @@ static double describe_dedicated(const Ledger *ledger, const Pool *pool, json_t 
     return price_of(billed, pool->dedicated.price);
 }
 
-static json_t *describe_pool(Ledger *ledger, uint32_t index, Use held) {
-    const Pool *pool = &ledger->cluster->pools[index];
-    const PoolBook *book = &ledger->pools[index];
+static json_t *describe_pool(FleetBooks *books, uint32_t index, Use held) {
+    const Pool *pool = &books->cluster->pools[index];
+    const PoolBook *book = &books->pools[index];
     json_int_t standing = 0;
     bool has_own_price = pool->dedicated.count == 0;
     for (HostId id = pool->first; id < pool->first + pool->count; id++) {
-        const Host *host = &ledger->cluster->hosts[id];
-        standing += !host->elastic && (host->joins < ledger->window.to || host->joins <= ledger->window.from);
+        const Host *host = &books->cluster->hosts[id];
+        standing += !host->elastic && (host->joins < books->window.to || host->joins <= books->window.from);
         has_own_price |= host->dedicated == NO_ID;
     }
     const double utilization = book->capacity.gpus > 0
@@ -122,19 +122,19 @@ static json_t *describe_pool(Ledger *ledger, uint32_t index, Use held) {
     json_t *figures = json_pack("{s:I, s:I, s:o, s:n}", "hosts", standing, "peak_hosts",
                                 (json_int_t)book->peak, "utilization", json_figure(utilization), "cost");
     const double cost = (has_own_price ? price_of(book->billed, pool->price) : 0) +
-                        (pool->dedicated.count ? describe_dedicated(ledger, pool, figures) : 0);
+                        (pool->dedicated.count ? describe_dedicated(books, pool, figures) : 0);
     json_put(figures, "cost", json_figure(cost));
-    ledger->fleet.cost += cost;
+    books->fleet.cost += cost;
     return figures;
 }
 
-Fleet fleet_measure(const Metrics *metrics) {
+FleetFigures fleet_measure(const Metrics *metrics) {
     const Cluster *cluster = &metrics->model->scenario->cluster;
     const Period window = metrics_period(metrics);
     const bool cut_short = metrics->last_end != NEVER && window.to < metrics->last_end;
     g_autofree HostBook *hosts = g_new0(HostBook, cluster->host_count);
     g_autofree PoolBook *pools = g_new0(PoolBook, cluster->pool_count);
-    Ledger ledger = {
+    FleetBooks books = {
         .cluster = cluster,
         .window = window,
         .elastic_billing = {window.from, cut_short ? window.to : NEVER},
@@ -142,9 +142,8 @@ Fleet fleet_measure(const Metrics *metrics) {
         .pools = pools,
         .fleet.pools = json_object(),
     };
-    ledger_fill(&ledger, metrics->host_changes.items, metrics->host_changes.count);
+    books_fill(&books, metrics->host_changes.items, metrics->host_changes.count);
     for (uint32_t i = 0; i < cluster->pool_count; i++)
-        json_put(ledger.fleet.pools, cluster->pools[i].name,
-                 describe_pool(&ledger, i, metrics->pool_held[i]));
-    return ledger.fleet;
+        json_put(books.fleet.pools, cluster->pools[i].name, describe_pool(&books, i, metrics->pool_held[i]));
+    return books.fleet;
 }

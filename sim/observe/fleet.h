@@ -7,6 +7,6 @@ typedef struct {
     Amount gpus, cpu; /* the most that were in the cluster at once */
     double cost;      /* NAN if some pool has no price */
     json_t *pools;    /* the summary's `pools`, which the caller takes */
-} Fleet;
+} FleetFigures;
 
-Fleet fleet_measure(const Metrics *metrics);
+FleetFigures fleet_measure(const Metrics *metrics);

@@ -132,7 +132,7 @@ static json_t *ratio_json(Integral part, Integral whole) {
     return json_figure(part_of((double)part, (double)whole));
 }
 
-static void put_resources(json_t *summary, const Metrics *metrics, const Fleet *fleet) {
+static void put_resources(json_t *summary, const Metrics *metrics, const FleetFigures *fleet) {
     const Totals *totals = metrics_totals(metrics);
     json_put(summary, "gpu",
              json_pack("{s:I, s:f, s:f, s:o, s:o, s:f}", "count", (json_int_t)(fleet->gpus / GPU_WHOLE),
@@ -206,7 +206,7 @@ static void gather_warnings(Warnings *warnings, const Engine *engine, const Cens
 json_t *summary_make(Metrics *metrics, const Engine *engine) {
     const Model *model = metrics->model;
     Census census = census_take(metrics, engine_outcomes(engine));
-    const Fleet fleet = fleet_measure(metrics);
+    const FleetFigures fleet = fleet_measure(metrics);
     const double makespan =
         metrics->last_end == NEVER ? NAN : time_seconds(metrics->last_end - model->jobs[0].submit);
     /* The nulls keep the places of what put_job_figures works out in another order. */

@@ -37,7 +37,7 @@ static void append_word(GString *script, const char *before, const char *word) {
     append_quoted(script, before, word, "''");
 }
 
-static char *write_script(const JobArray *array, const Scheduler *scheduler) {
+static char *write_script(const ShardArray *array, const Scheduler *scheduler) {
     static const char *const in_comment = "# (a line break) ";
     g_autofree char *folder = g_get_current_dir();
     const size_t length = strlen(array->db) - (g_str_has_suffix(array->db, ".db") ? strlen(".db") : 0);
@@ -62,7 +62,7 @@ static char *write_script(const JobArray *array, const Scheduler *scheduler) {
     return g_string_free(script, false);
 }
 
-char *job_array_script(const JobArray *array, GError **error) {
+char *job_array_script(const ShardArray *array, GError **error) {
     for (size_t i = 0; i < G_N_ELEMENTS(schedulers); i++)
         if (g_ascii_strcasecmp(array->scheduler, schedulers[i].name) == 0)
             return write_script(array, &schedulers[i]);

@@ -47,7 +47,7 @@ static void add_unlisted(Reader *reader, LsfColumn column, const char *name, uin
 
 static bool refuse_field(const Reader *reader, const char *typed, GError **error) {
     Suggestion suggestion = {.typed = typed};
-    for (const LsfField *field = reader->view->fields; field->name; field++)
+    for (const ViewField *field = reader->view->fields; field->name; field++)
         suggestion_offer(&suggestion, field->name);
     for (NameId id = NO_NAME + 1; id < names_count(reader->indices); id++)
         suggestion_offer(&suggestion, names_text(reader->indices, id));
@@ -57,8 +57,8 @@ static bool refuse_field(const Reader *reader, const char *typed, GError **error
 }
 
 static bool add_named(Reader *reader, const char *name, LsfColumn column, GError **error) {
-    const LsfField *fields = reader->view->fields;
-    for (const LsfField *field = fields; field->name; field++) {
+    const ViewField *fields = reader->view->fields;
+    for (const ViewField *field = fields; field->name; field++) {
         if (g_ascii_strcasecmp(name, field->name) != 0 &&
             (!field->alias || g_ascii_strcasecmp(name, field->alias) != 0))
             continue;

@@ -40,7 +40,7 @@ typedef enum {
     HOST_FIELDS,
 } HostField;
 
-static const LsfField host_fields[HOST_FIELDS + 1] = {
+static const ViewField host_fields[HOST_FIELDS + 1] = {
     [HOST_NAME] = {"HOST_NAME", 18, "hname"},
     [STATUS] = {"STATUS", 12, "stat"},
     [JOB_LIMIT] = {"JL_U", 4, "jlu", "JL/U"},
@@ -109,7 +109,7 @@ typedef enum {
     GPU_FIELDS,
 } GpuField;
 
-static const LsfField gpu_fields[GPU_FIELDS + 1] = {
+static const ViewField gpu_fields[GPU_FIELDS + 1] = {
     [GPU_HOST] = {"HOST_NAME", 20, "hname"},
     [GPU_ID] = {"GPU_ID", 6},
     [MODEL] = {"MODEL", 20},
@@ -151,7 +151,7 @@ const LsfView view_bhosts_gpu = {
     .write_cell = write_gpu_cell,
 };
 
-static const LsfField load_fields[] = {
+static const ViewField load_fields[] = {
     [HOST_NAME] = {"HOST_NAME", 14, "hname"}, [STATUS] = {"status", 7, "stat"}, {0}};
 
 /* What select[] sees: a simulated index, or else a label. LSF gives plain numbers a decimal, but not under
@@ -218,7 +218,7 @@ const LsfView view_lsload_gpu = {
     .write_cell = write_gpu_load_cell,
 };
 
-static const LsfField each_gpu_fields[] = {
+static const ViewField each_gpu_fields[] = {
     [GPU_HOST] = {"HOST_NAME", 15, "hname"},
     [GPU_ID] = {"gpuid", 5},
     {"gpu_model", 11},

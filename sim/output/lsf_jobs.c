@@ -42,7 +42,7 @@ typedef enum {
     JOB_FIELDS,
 } JobField;
 
-static const LsfField job_fields[JOB_FIELDS + 1] = {
+static const ViewField job_fields[JOB_FIELDS + 1] = {
     [JOBID] = {"JOBID", 7, "id"},
     [JOBINDEX] = {"JOBINDEX", 8},
     [STAT] = {"STAT", 5},
@@ -316,7 +316,7 @@ typedef enum {
     GPU_FIELDS,
 } GpuField;
 
-static const LsfField gpu_fields[GPU_FIELDS + 1] = {
+static const ViewField gpu_fields[GPU_FIELDS + 1] = {
     [OWNER] = {"JOBID", 7, "id"},
     [HOST] = {"HOST", 16},
     [TASK] = {"TASK", 4},

@@ -20,7 +20,7 @@ typedef struct {
     int width; /* the usual one */
     const char *alias;
     const char *heading; /* in the usual columns, if it is not the name */
-} LsfField;
+} ViewField;
 
 /* What a row is about. A view sets the members that it needs. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct LsfTable LsfTable;
 
 typedef struct {
     const char *command;
-    const LsfField *fields;   /* ends with {0} */
+    const ViewField *fields;  /* ends with {0} */
     const char *const *blank; /* LSF's other fields, which are not simulated; it ends with NULL, or is NULL */
     bool has_indices;         /* every load index and label is a field too */
     const char *usual;        /* its columns, as a format */

@@ -171,7 +171,7 @@ static const Filled *filled_at(const Study *study, uint32_t variant, uint32_t re
 }
 
 /* Of the figure that lies `offset` bytes into each of a variant's replications. */
-static Sample sample_at(const Study *study, uint32_t variant, size_t offset) {
+static Moments sample_at(const Study *study, uint32_t variant, size_t offset) {
     g_autofree double *values = g_new(double, study->replications);
     for (uint32_t replication = 0; replication < study->replications; replication++)
         memcpy(&values[replication], (const char *)filled_at(study, variant, replication) + offset,
@@ -179,7 +179,7 @@ static Sample sample_at(const Study *study, uint32_t variant, size_t offset) {
     return sample_of(values, study->replications);
 }
 
-static Sample allocation_at(const Study *study, uint32_t variant, int percent) {
+static Moments allocation_at(const Study *study, uint32_t variant, int percent) {
     return sample_at(study, variant, offsetof(Filled, allocation) + percent * sizeof(double));
 }
 
@@ -194,7 +194,7 @@ static const char *label_of(const Study *study, uint32_t variant) {
 static json_t *variant_json(const Study *study, uint32_t variant) {
     json_t *allocation = json_object();
     for (int percent = 0; percent <= LAST_PERCENT; percent++) {
-        const Sample sample = allocation_at(study, variant, percent);
+        const Moments sample = allocation_at(study, variant, percent);
         json_put(allocation, text_printf("%d", percent).text,
                  json_pack("{so so}", "mean", json_figure(sample.mean), "sd", json_figure(sample.sd)));
     }

@@ -341,7 +341,7 @@ static bool read_goals(Plan *plan, const char *const *texts, GError **error) {
 /* Checks both ends of the range, settles the number of runs, and gives the largest value's variant. */
 static const Variant *prepare(Plan *plan, const char *const *goals, GError **error) {
     Study *study = plan->study;
-    const Source source = study->input.sources[0];
+    const VariantSource source = study->input.sources[0];
     const Variant *smallest = study_add_variant(study, source, 0, error);
     const Variant *largest = smallest ? study_add_variant(study, source, plan->axis->count - 1, error) : NULL;
     if (!largest)

@@ -6,18 +6,18 @@
 #include <math.h>
 
 /* GSL's own mean adds up in long double, whose width depends on the processor. */
-Sample sample_of(const double *values, size_t count) {
+Moments sample_of(const double *values, size_t count) {
     double mean = 0, squares = 0;
     for (size_t i = 0; i < count; i++) {
         const double step = values[i] - mean;
         mean += step / (double)(i + 1);
         squares += step * (values[i] - mean);
     }
-    return (Sample){count > 0 ? mean : NAN, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
+    return (Moments){count > 0 ? mean : NAN, count > 1 ? sqrt(squares / (double)(count - 1)) : NAN};
 }
 
 PairedTest paired_test(const double *differences, size_t count) {
-    const Sample sample = sample_of(differences, count);
+    const Moments sample = sample_of(differences, count);
     const double freedom = (double)count - 1, standard_error = sample.sd / sqrt((double)count);
     if (standard_error == 0)
         return (PairedTest){sample.mean, sample.mean, sample.mean, sample.mean == 0 ? 1 : 0};

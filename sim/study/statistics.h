@@ -6,10 +6,10 @@
 typedef struct {
     double mean; /* NAN if there are no values, or if one is NAN */
     double sd;   /* of the sample; NAN if there are fewer than two values */
-} Sample;
+} Moments;
 
 /* Equal values have exactly that mean, and no spread. */
-Sample sample_of(const double *values, size_t count);
+Moments sample_of(const double *values, size_t count);
 
 typedef struct {
     double mean, low, high; /* the mean difference, and its 95% interval */

@@ -54,7 +54,7 @@ bool study_check_size(double runs, GError **error) {
                 MAX_STUDY_RUNS);
 }
 
-const Variant *study_add_variant(Study *study, Source source, uint64_t combination, GError **error) {
+const Variant *study_add_variant(Study *study, VariantSource source, uint64_t combination, GError **error) {
     const Variant *variant = variants_add(study->owner, source, study->input.axes, combination, error);
     if (!variant || (study->input.accept_inputs &&
                      !study->input.accept_inputs(study->input.context, variant->inputs, error)))

@@ -18,7 +18,7 @@ typedef struct {
 
 /* What the user asked for. All of it must outlive the study. */
 typedef struct {
-    const Source *sources;
+    const VariantSource *sources;
     uint32_t source_count;
     GPtrArray *axes;
     const char *const *metrics; /* known ones, ending with NULL; may be empty */
@@ -71,7 +71,7 @@ uint32_t study_figure(Study *study, const char *path);
 /* Refuses more runs than MAX_STUDY_RUNS. */
 bool study_check_size(double runs, GError **error);
 
-const Variant *study_add_variant(Study *study, Source source, uint64_t combination, GError **error);
+const Variant *study_add_variant(Study *study, VariantSource source, uint64_t combination, GError **error);
 
 /* Adds every combination of the axes' values for every source. */
 bool study_add_all_variants(Study *study, GError **error);

@@ -104,7 +104,7 @@ static const Workload *shared_workload(Variants *variants, const Settings *setti
     return workload;
 }
 
-static Variant *variant_named(Variants *variants, Source source, const GPtrArray *axes,
+static Variant *variant_named(Variants *variants, VariantSource source, const GPtrArray *axes,
                               uint64_t combination) {
     Arena *arena = variants->arena;
     Variant *variant = arena_array(arena, Variant, 1);
@@ -131,8 +131,8 @@ static Variant *variant_named(Variants *variants, Source source, const GPtrArray
     return variant;
 }
 
-const Variant *variants_add(Variants *variants, Source source, const GPtrArray *axes, uint64_t combination,
-                            GError **error) {
+const Variant *variants_add(Variants *variants, VariantSource source, const GPtrArray *axes,
+                            uint64_t combination, GError **error) {
     Variant *variant = variant_named(variants, source, axes, combination);
     g_autoptr(Settings) settings = variant_settings(variant, error);
     if (!settings)

@@ -10,11 +10,11 @@ typedef struct {
     const char *path; /* NULL if the command line said it all */
     const char *name; /* what its variants' labels start with; may be NULL */
     const Settings *settings;
-} Source;
+} VariantSource;
 
 typedef struct {
     const char *label; /* "scheduler.placement=pack" */
-    Source source;
+    VariantSource source;
     const char *const *assignments; /* on top of the source; ends with NULL */
     const char *const *inputs;      /* the files that it reads; ends with NULL */
     json_t *values;                 /* an object of KEY: "VALUE" */
@@ -34,8 +34,8 @@ void variants_fix_seed(Variants *variants, uint64_t seed);
 
 /* Checks the scenario that one combination of the axes' values makes, and loads its workload if that is new.
  * The last axis changes fastest. */
-const Variant *variants_add(Variants *variants, Source source, const GPtrArray *axes, uint64_t combination,
-                            GError **error);
+const Variant *variants_add(Variants *variants, VariantSource source, const GPtrArray *axes,
+                            uint64_t combination, GError **error);
 
 /* The digest of a variant's workload, which must not be NULL. */
 const char *variants_trace_digest(Variants *variants, const Variant *variant);

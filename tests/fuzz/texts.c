@@ -109,8 +109,8 @@ static void yaml_take(const char *text) {
     g_assert_cmpstr(once, ==, twice);
 }
 
-static void topology_take(const char *text, bool (*read)(const char *, Draft *, GError **)) {
-    Draft draft;
+static void topology_take(const char *text, bool (*read)(const char *, HostDraft *, GError **)) {
+    HostDraft draft;
     GError *error = NULL;
     draft_start(&draft, (Where){"input", 0});
     if (!accepted(read(text, &draft, &error), &error))

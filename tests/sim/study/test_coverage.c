@@ -15,7 +15,7 @@ static bool interval_covers(int seed) {
     cr_assert(settings, "%s", error->message);
     g_autoptr(GPtrArray) axes = g_ptr_array_new_with_free_func((GDestroyNotify)axis_free);
     g_ptr_array_add(axes, axis_parse(vary, NULL));
-    const StudyInput input = {.sources = &(Source){.settings = settings},
+    const StudyInput input = {.sources = &(VariantSource){.settings = settings},
                               .source_count = 1,
                               .axes = axes,
                               .metrics = (const char *const[]){"jct_s.mean", NULL},

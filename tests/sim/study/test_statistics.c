@@ -4,7 +4,7 @@
 #include <math.h>
 
 Test(statistics, a_sample_has_its_mean_and_deviation) {
-    const Sample sample = sample_of((const double[]){2, 4, 4, 4, 5, 5, 7, 9}, 8);
+    const Moments sample = sample_of((const double[]){2, 4, 4, 4, 5, 5, 7, 9}, 8);
     cr_assert_float_eq(sample.mean, 5, 1e-12);
     cr_assert_float_eq(sample.sd, sqrt(32.0 / 7), 1e-12);
     cr_assert(isnan(sample_of((const double[]){3}, 1).sd));
