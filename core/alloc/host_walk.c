@@ -256,6 +256,9 @@ HostId host_walk_next(HostWalk *walk) {
 void host_walk_begin(HostWalk *walk, Search *search, int32_t least, int32_t most) {
     const Chunk *chunk = search->ask.chunk;
     const uint64_t *taken = search->scratch->taken, *avoid = search->filter->avoid;
+    /* A host is ranked with as many tasks as it could be given. */
+    if (most > least && search->traits->claims_shared)
+        most = MAX(least, search_stock_room(search, most));
     *walk = (HostWalk){.search = search, .least = least, .most = most};
     walk->sieve = (HostSieve){chunk->hosts, {taken, avoid ? avoid : taken}};
     const Ladder *ladder = chunk->gpu.use == USE_IDLE ? &search->state->by_cpu : &search->state->by_gpus;

@@ -246,7 +246,7 @@ static bool host_suits_way(const Placer *placer, const ClusterState *state, cons
         if (!bitset_has(chunk->hosts->bits, host->host))
             continue;
         Ask ask = ask_of(placer, state, demand, chunk);
-        ask.first = traits->one_host;
+        ask.first = chunk_has_one_host(chunk);
         ask.gpu_mem = mem_each(demand, way, chunk);
         const int32_t least = chunk_least_tasks(chunk);
         if (host_room(host, &ask, least, traits->fickle ? chunk->max_tasks : least))

@@ -65,6 +65,9 @@ const HostState *search_host(Search *search, HostId host);
 /* Chooses the GPUs and cores of a measured part, and returns the policy's score for it, or 0. */
 int64_t search_choose(Search *search, const HostState *host, Part *part);
 
+/* How many tasks, up to `most`, the resources that the cluster shares would allow the next part. */
+int32_t search_stock_room(const Search *search, int32_t most);
+
 /* Places the tasks of search->ask.chunk by its span, adding to search->parts. */
 bool search_place_chunk(Search *search);
 

@@ -22,25 +22,31 @@ int64_t search_choose(Search *search, const HostState *host, Part *part) {
     return scorer_score(search->placer->scorer, host, ask->demand, allowed, part);
 }
 
-static bool shared_stock_allows(const Search *search, const Part *part) {
-    const Chunk *chunk = part->chunk;
+/* What the job's parts so far have left of a resource that the cluster shares. */
+static Amount stock_left(const Search *search, uint32_t resource) {
+    Amount left = search->state->shared_free[resource];
+    for (uint32_t i = search->applied; i < search->parts->count; i++)
+        left -= part_holds(&search->parts->items[i], resource);
+    return MAX(left, 0);
+}
+
+int32_t search_stock_room(const Search *search, int32_t most) {
+    const Chunk *chunk = search->ask.chunk;
     for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
         if (!search->ask.scenario->cluster.resources[claim->resource].shared)
             continue;
-        Amount left = search->state->shared_free[claim->resource];
-        for (uint32_t i = search->applied; i < search->parts->count; i++)
-            left -= part_holds(&search->parts->items[i], claim->resource);
-        if (ask_claim(&search->ask, claim, part->tasks) > MAX(left, 0))
-            return false;
+        const Amount left = stock_left(search, claim->resource);
+        if (ask_claim(&search->ask, claim, most) > left)
+            most = claim->rule == CLAIM_PER_TASK ? (int32_t)(left / claim->amount) : 0;
     }
-    return true;
+    return most;
 }
 
 static bool is_allowed(const Search *search, const HostState *host, int32_t tasks) {
     const Filter *filter = search->filter;
     Part part;
     part_measure(host, &search->ask, tasks, &part);
-    return shared_stock_allows(search, &part) &&
+    return search_stock_room(search, tasks) == tasks &&
            (!filter->allows || filter->allows(filter->context, search->parts, &part));
 }
 

@@ -3,19 +3,19 @@
 #include "core/alloc/host_fit.h"
 #include "core/lsf/select.h"
 
-static bool has_one_host(const Chunk *chunk) {
+bool chunk_has_one_host(const Chunk *chunk) {
     return chunk->span == SPAN_ONE || chunk->max_tasks == 1 || chunk->hosts->end - chunk->hosts->first == 1 ||
            (chunk->span == SPAN_TILE && chunk->max_tasks <= chunk->span_size);
 }
 
 static bool chunk_is_rigid(const Chunk *chunk) {
-    return chunk->min_tasks == chunk->max_tasks && (has_one_host(chunk) || chunk->span == SPAN_TILE);
+    return chunk->min_tasks == chunk->max_tasks && (chunk_has_one_host(chunk) || chunk->span == SPAN_TILE);
 }
 
 static bool chunk_is_fickle(const Chunk *chunk, const Cluster *cluster) {
     if (chunk->select && !select_is_monotone(chunk->select))
         return true;
-    if (has_one_host(chunk))
+    if (chunk_has_one_host(chunk))
         return false;
     /* With a tile, three tasks' GPUs may fit a host where two tasks' do not. */
     const GpuNeed *gpu = &chunk->gpu;
@@ -35,7 +35,7 @@ static bool chunk_is_fickle(const Chunk *chunk, const Cluster *cluster) {
 
 static Gauge gauge_of(const Chunk *chunk, const ClusterState *idle) {
     const bool tiles = chunk->span == SPAN_TILE && chunk->min_tasks >= chunk->span_size;
-    const int32_t tasks = tiles ? chunk->span_size : has_one_host(chunk) ? chunk->min_tasks : 1;
+    const int32_t tasks = tiles ? chunk->span_size : chunk_has_one_host(chunk) ? chunk->min_tasks : 1;
     Gauge gauge = {0, tiles ? (uint32_t)(chunk->min_tasks / chunk->span_size) : 1, chunk->gpu.use != USE_IDLE,
                    use_takes_turns(chunk->gpu.use)};
     const Ladder *ladder = gauge.on_gpus ? &idle->by_gpus : &idle->by_cpu;
@@ -75,7 +75,7 @@ static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *id
     SHAPE_EACH_CHUNK (chunk, shape) {
         traits.fickle |= chunk_is_fickle(chunk, cluster);
         traits.rigid &= chunk_is_rigid(chunk);
-        traits.one_host &= chunk_is_rigid(chunk) && has_one_host(chunk);
+        traits.one_host &= chunk_is_rigid(chunk) && chunk_has_one_host(chunk);
         traits.gpus_everywhere &= chunk->gpu.use != USE_IDLE && chunk->gpu.rule != CLAIM_PER_JOB;
         for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
             traits.claims_shared |= cluster->resources[claim->resource].shared;
@@ -146,7 +146,7 @@ const Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu
 }
 
 int32_t chunk_least_tasks(const Chunk *chunk) {
-    if (has_one_host(chunk))
+    if (chunk_has_one_host(chunk))
         return chunk->min_tasks;
     if (chunk->span != SPAN_TILE || chunk->min_tasks != chunk->max_tasks)
         return 1;

@@ -45,6 +45,9 @@ static inline Amount chunk_idle_need(const Chunk *chunk, int32_t tasks, bool fir
            MIN(need->count * (need->rule == CLAIM_PER_TASK ? (Amount)tasks : 1), MAX_SLOTS);
 }
 
+/* Whether all of a chunk's tasks must be on one host. */
+bool chunk_has_one_host(const Chunk *chunk);
+
 /* The fewest tasks that a host can be given by a chunk. */
 int32_t chunk_least_tasks(const Chunk *chunk);
 

@@ -192,3 +192,27 @@ Test(regressions, select_is_not_asked_of_a_job_that_is_under_way) {
                "    - {id: picky, submit: 10, duration: 150, bsub: '-n 1 -R \"select[slots>=5]\"'}\n",
                "picky", "done 10 160");
 }
+
+/* The licences allow 4 tasks, for which the host in use has enough idle GPUs; so it is packed there. */
+Test(regressions, a_host_is_judged_with_the_tasks_that_shared_resources_allow) {
+    assert_job("cluster: {pools: {n: {type: dgx-1, count: 2}}, resources: {licence: 4}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 50, bsub: '-gpu num=1'}\n"
+               "    - {id: wide, submit: 30, duration: 200, bsub: '-n 3,9 -R rusage[licence=1/task] -gpu "
+               "num=1/task'}\n",
+               "wide", "done 30 230 4*n-0");
+}
+
+/* `big` has no promised time, but could never have its 3 GPUs on the small host, so `small` may go there. */
+Test(regressions, a_job_on_one_host_needs_all_that_it_claims_per_job_there) {
+    assert_job("cluster: {pools: {a: {type: {gpus: 2}}, b: {type: {gpus: 4}}}}\n"
+               "scheduler: {backfill: easy, reserve_per: {ngpus_physical: job}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, gpus: 4}\n"
+               "    - {id: big, submit: 10, duration: 10, bsub: '-n 1,2 -R span[hosts=1] -gpu "
+               "num=3:j_exclusive=yes'}\n"
+               "    - {id: small, submit: 20, duration: 10, gpus: 1}\n",
+               "small", "done 20 30 1*a-0");
+}

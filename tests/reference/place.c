@@ -307,6 +307,9 @@ bool ref_could_use(World *world, JobId job, HostId host) {
             const int32_t least = chunk->span == SPAN_ONE    ? chunk->min_tasks
                                   : chunk->span == SPAN_TILE ? (chunk->min_tasks - 1) % chunk->span_size + 1
                                                              : 1;
+            /* Its only host would have to give what is claimed per job. */
+            draft.first = chunk->span == SPAN_ONE ||
+                          chunk->max_tasks <= (chunk->span == SPAN_TILE ? chunk->span_size : 1);
             if (can_hold(&draft, host, chunk->max_tasks, 1) >= least)
                 return true;
         }
