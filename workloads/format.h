@@ -4,10 +4,6 @@
 #include "core/text/csv.h"
 #include "workloads/intake.h"
 
-/* Marks a loop over millions of rows, to have all that it calls inlined: the calls would cost as much as the
- * work. */
-#define ROW_LOOP __attribute__((flatten))
-
 /* A table's name for a field. Lists of these end with {0}; of several names for a field, the first found is
  * used. */
 typedef struct {

@@ -127,7 +127,7 @@ static Time multiple_of(Time duration, int64_t thousandths) {
     return (Time)MIN(ceil((double)duration * (double)thousandths / MILLI), (double)TIME_MAX);
 }
 
-static bool draw_jobs(const Generator *generator, GError **error) {
+ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
     for (int64_t job = 0; job < generator->jobs; job++) {
         Record record;
         record_clear(&record);
@@ -168,7 +168,7 @@ static double gap_factor(const Generator *generator) {
     return (generator->cyclic ? cycle_steady_time(&generator->cycle, period) : period) / gaps;
 }
 
-static bool draw_arrivals(const Generator *generator, GError **error) {
+ROW_LOOP static bool draw_arrivals(const Generator *generator, GError **error) {
     const double factor = generator->offered > 0 ? gap_factor(generator) : 1;
     Job *jobs = generator->intake->workload->jobs.items;
     double steady = 0;

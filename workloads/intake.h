@@ -6,6 +6,10 @@
 #include "workloads/field.h"
 #include "workloads/repeats.h"
 
+/* Marks a loop over millions of rows, to have all that it calls inlined: the calls would cost as much as the
+ * work. */
+#define ROW_LOOP __attribute__((flatten))
+
 /* A job that was still running at export, in a file that does not say for how long. */
 typedef struct {
     uint32_t job;

@@ -124,6 +124,10 @@ Test(hwloc, refuses_damaged_xml_and_never_describes_this_machine) {
     assert_fails(scratch_file("cut.xml", half), "the XML is damaged or cut off");
     assert_fails(scratch_file("other.xml", "<html></html>"), "other.xml: hwloc cannot read");
     assert_fails(scratch_file("empty.xml", ""), "empty.xml");
+    assert_fails(machine_file("vast.xml", "2.0",
+                              "<distances2 type=\"OSDev\" nbobjs=\"200000\" kind=\"9\" "
+                              "name=\"NVLinkBandwidth\" indexing=\"gp\"/>"),
+                 "vast.xml: ");
     assert_fails(
         scratch_file("bare.xml",
                      "<topology version=\"2.0\">\n<object type=\"Machine\" cpuset=\"0x1\"/></topology>"),
