@@ -174,7 +174,7 @@ void pass_run(Scheduler *scheduler, uint32_t id) {
     }
     /* A job that only joins the end of the line changes nothing for those ahead of it. */
     if (!alone || partition->idle_cause == CAUSE_NO_DEMAND)
-        partition_unexplain(scheduler, id);
+        partition_unexplain(scheduler, id, true);
     scheduler_file_newcomer(scheduler, partition);
     if (!alone && !line_try(&pass)) {
         scheduler_touch(scheduler, id);

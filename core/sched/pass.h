@@ -17,10 +17,12 @@ typedef struct {
     /* Every job in its line would fail again, as nothing has happened since the last pass. Then one job that
      * comes after them all can be tried by itself, and joins the line only if it must wait. */
     bool settled;
-    bool doubted;     /* as Pass.doubted, for the jobs that failed then */
-    JobId newcomer;   /* or NO_ID */
-    Turn last_turn;   /* no job in its line has a later one */
-    bool unexplained; /* the next two are out of date */
+    bool doubted;        /* as Pass.doubted, for the jobs that failed then */
+    JobId newcomer;      /* or NO_ID */
+    Turn last_turn;      /* no job in its line has a later one */
+    bool unexplained;    /* the last two are out of date, */
+    bool reordered;      /* and so is the next */
+    JobId first_gpu_job; /* or NO_ID */
     Cause idle_cause;
     Amount idle_gpus;
 } Partition;
@@ -92,8 +94,10 @@ typedef struct {
 /* A preemption cuts it short, and leaves the partition changed. */
 void pass_run(Scheduler *scheduler, uint32_t id);
 
-/* Has the cause of a partition's idle GPUs found anew. */
-static inline void partition_unexplain(Scheduler *scheduler, uint32_t id) {
+/* Has the cause of a partition's idle GPUs found anew. Unless it is `reordered`, the same job is judged: fair
+ * share's order drifts, and counts only as of a pass. */
+static inline void partition_unexplain(Scheduler *scheduler, uint32_t id, bool reordered) {
+    scheduler->partitions[id].reordered |= reordered;
     if (!scheduler->partitions[id].unexplained)
         *vec_add(&scheduler->unexplained) = id;
     scheduler->partitions[id].unexplained = true;

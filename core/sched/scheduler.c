@@ -63,7 +63,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
     reserves_init(&scheduler->reserves, scheduler->state, scheduler->plan);
     policies_survey(scheduler);
     for (uint32_t id = 0; id < model->partition_count; id++)
-        scheduler->partitions[id].newcomer = scheduler->partitions[id].blocked = NO_ID;
+        scheduler->partitions[id] = (Partition){.blocked = NO_ID, .newcomer = NO_ID, .first_gpu_job = NO_ID};
     return scheduler;
 }
 
@@ -172,7 +172,7 @@ void scheduler_withdraw(Scheduler *scheduler, JobId job, bool dependent) {
     partition->settled = false;
     if (scheduler->reserves.gatherings[queue].job == job)
         reserves_end(&scheduler->reserves, queue, NEVER);
-    partition_unexplain(scheduler, scheduler->model->queue_partition[queue]);
+    partition_unexplain(scheduler, scheduler->model->queue_partition[queue], true);
 }
 
 /* ---- Jobs that start and stop ---- */
@@ -213,7 +213,7 @@ void scheduler_start(Scheduler *scheduler, const Demand *demand, bool guarded) {
         ledger_record(scheduler->ledger, running, scheduler->now, 1);
     if (placer_traits(scheduler->placer, demand->shape)->claims_shared)
         for (uint32_t partition = 0; partition < scheduler->model->partition_count; partition++)
-            partition_unexplain(scheduler, partition);
+            partition_unexplain(scheduler, partition, false);
     scheduler->hooks.started(scheduler->hooks.context, running);
 }
 

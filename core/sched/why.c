@@ -69,7 +69,11 @@ void scheduler_split_idle(Scheduler *scheduler, Amount idle[CAUSES]) {
         partition->unexplained = false;
         scheduler->idle_gpus[partition->idle_cause] -= partition->idle_gpus;
         partition->idle_gpus = scheduler->state->partitions[id].gpus;
-        const JobId first = partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
+        if (partition->reordered)
+            partition->first_gpu_job =
+                partition->idle_gpus > 0 ? line_first_gpu_job(&scheduler->line, id) : NO_ID;
+        partition->reordered = false;
+        const JobId first = partition->first_gpu_job;
         partition->idle_cause = first == NO_ID ? CAUSE_NO_DEMAND : job_cause(scheduler, first);
         scheduler->idle_gpus[partition->idle_cause] += partition->idle_gpus;
     }

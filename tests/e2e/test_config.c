@@ -1,6 +1,6 @@
 #include "tests/support/support.h"
 
-#define FIXTURE SOURCE_DIR "/tests/fixtures/scenario-v1.yaml"
+#define FIXTURE "'" SOURCE_DIR "/tests/fixtures/scenario-v1.yaml'"
 
 Test(config, a_version_1_scenario_still_runs) {
     const json_t *result = shell_json("gpuqsim run " FIXTURE " --json");

@@ -230,7 +230,7 @@ Test(lsf_dir, a_damaged_copy_does_not_pass_in_silence) {
 }
 
 Test(lsf_dir, the_printed_scenario_runs_to_the_same_result_without_it) {
-    const Ran ran = shell("cp -r " SOURCE_DIR "/docs/examples/lsf-site/* . && "
+    const Ran ran = shell("cp -r '" SOURCE_DIR "/docs/examples/lsf-site'/* . && "
                           "gpuqsim run scenario.yaml --verify --jobs-csv before.csv && "
                           "gpuqsim config scenario.yaml >plain.yaml && rm -r conf && "
                           "gpuqsim run plain.yaml --jobs-csv after.csv");

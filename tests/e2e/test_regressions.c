@@ -216,3 +216,22 @@ Test(regressions, a_job_on_one_host_needs_all_that_it_claims_per_job_there) {
                "    - {id: small, submit: 20, duration: 10, gpus: 1}\n",
                "small", "done 20 30 1*a-0");
 }
+
+/* At 0 the users tie, so `wide` is first and is short of GPUs. By 40 ann has used more, but no pass has seen
+ * that. */
+Test(regressions, a_start_in_another_partition_does_not_reorder_this_one) {
+    scratch_file("case.yaml",
+                 "cluster: {pools: {a: {type: {}}, b: {type: {gpus: 2}}}, resources: {licence: 1}}\n"
+                 "queues: {qa: {hosts: [a]}, qb: {hosts: [b]}}\n"
+                 "scheduler: {backfill: none, order: fairshare, fairshare: {run_job_factor: 0, "
+                 "run_time_factor: 100}}\n"
+                 "measure: {to: 100}\n"
+                 "workload:\n"
+                 "  jobs:\n"
+                 "    - {submit: 0, duration: 100, user: ann, queue: qb, gpus: 1}\n"
+                 "    - {id: wide, submit: 0, duration: 10, user: ann, queue: qb, gpus: 2}\n"
+                 "    - {submit: 0, duration: 10, user: bob, queue: qb, gpus: 1}\n"
+                 "    - {submit: 40, duration: 60, bsub: '-q qa -R rusage[licence=1]'}\n");
+    const json_t *result = shell_json("gpuqsim run case.yaml --verify --json");
+    cr_assert_eq(json_at(result, "idle_gpu_s.shortage"), 100);
+}

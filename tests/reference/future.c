@@ -57,8 +57,16 @@ static void put_all(const World *world, Board *board, JobId job, const Parts *pa
         ref_board_put(world, board, job, &parts->items[i]);
 }
 
-/* Puts each part on the GPUs that it would choose. False if one has no room. */
-static bool put_anew(const World *world, Board *board, JobId job, const Parts *parts, bool starts) {
+static bool has_host(const Parts *parts, HostId host) {
+    for (uint32_t i = 0; i < parts->count; i++)
+        if (parts->items[i].host == host)
+            return true;
+    return false;
+}
+
+/* Puts each part on the GPUs that it would choose. False if one has no room on a host of `judged`. */
+static bool put_anew(const World *world, Board *board, JobId job, const Parts *parts, bool starts,
+                     const Parts *judged) {
     bool room = true;
     for (uint32_t i = 0; i < parts->count; i++) {
         Part part = parts->items[i];
@@ -66,17 +74,17 @@ static bool put_anew(const World *world, Board *board, JobId job, const Parts *p
         if ((starts ? ref_fit : ref_room)(world, board, job, &part))
             ref_board_put(world, board, job, &part);
         else
-            room = false;
+            room &= !has_host(judged, part.host);
     }
     return room;
 }
 
-/* Adds the plans that are under way at a time. False if one has no room. */
-static bool put_plans(const World *world, Board *board, const Plans *plans, Time at) {
+/* The same, for the plans that are under way at a time. */
+static bool put_plans(const World *world, Board *board, const Plans *plans, Time at, const Parts *judged) {
     bool room = true;
     VEC_EACH (plan, plans) {
         if (plan->from <= at && at < plan->to)
-            room &= put_anew(world, board, plan->job, &plan->parts, at == plan->from);
+            room &= put_anew(world, board, plan->job, &plan->parts, at == plan->from, judged);
     }
     return room;
 }
@@ -91,8 +99,8 @@ static bool has_room_throughout(const Attempt *attempt, const Parts *parts, cons
     const Time end = end_of_plan(world, attempt->job, attempt->at);
     for (Time at = attempt->at; at < end; at = next_turnover(world, plans, at)) {
         Board board = ref_board_at(world, at);
-        put_plans(world, &board, plans, at);
-        if (!put_anew(world, &board, attempt->job, parts, at == attempt->at))
+        put_plans(world, &board, plans, at, parts);
+        if (!put_anew(world, &board, attempt->job, parts, at == attempt->at, parts))
             return false;
     }
     return true;
@@ -105,7 +113,7 @@ static bool has_room_for_plan(const Attempt *attempt, const Parts *parts) {
 bool ref_plan(World *world, JobId job, const Plans *earlier, Plan *plan) {
     for (Time at = world->now; at != NEVER; at = next_chance(world, earlier, at)) {
         Board board = ref_board_at(world, at);
-        put_plans(world, &board, earlier, at);
+        put_plans(world, &board, earlier, at, &(Parts){.count = 0});
         const Attempt attempt = {.world = world,
                                  .job = job,
                                  .board = &board,
@@ -125,7 +133,7 @@ static bool keeps_plans(const Attempt *attempt, const Parts *parts, const Plans 
     for (Time at = world->now; plans->count && at < end; at = next_turnover(world, plans, at)) {
         Board board = ref_board_at(world, at);
         put_all(world, &board, attempt->job, parts);
-        if (!put_plans(world, &board, plans, at))
+        if (!put_plans(world, &board, plans, at, parts))
             return false;
     }
     return true;
@@ -148,7 +156,7 @@ Time ref_room_time(const World *world, const Plan *gathering) {
     Time at = world->now;
     for (; at != NEVER; at = next_turnover(world, &(Plans){0}, at)) {
         Board board = ref_board_at(world, at);
-        if (put_anew(world, &board, gathering->job, &gathering->parts, true))
+        if (put_anew(world, &board, gathering->job, &gathering->parts, true, &gathering->parts))
             break;
     }
     return at;
