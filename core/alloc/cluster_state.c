@@ -61,6 +61,15 @@ static HostState *host_to_change(ClusterState *state, HostId host) {
     return (HostState *)(state->hosts + host * state->host_size);
 }
 
+static bool jobs_take_only_slots(const Model *model) {
+    bool more = false;
+    for (uint32_t id = 0; id < model->shape_count; id++)
+        SHAPE_EACH_CHUNK (chunk, model->shapes[id])
+            more |= model->shapes[id]->exclusive || chunk->gpu.use != USE_IDLE || chunk->claim_count > 1 ||
+                    chunk_binds_cores(chunk);
+    return !more;
+}
+
 ClusterState *cluster_state_new(const Model *model, bool up) {
     const Cluster *cluster = &model->scenario->cluster;
     ClusterState *state = g_new0(ClusterState, 1);
@@ -82,6 +91,7 @@ ClusterState *cluster_state_new(const Model *model, bool up) {
     host_index_init(&state->up, 1, cluster->host_count);
     host_index_init(&state->joinable, last_key + 1, cluster->host_count);
     ladders_init(state);
+    state->only_slots = state->by_cpu.index.size == 0 && jobs_take_only_slots(model);
     for (HostId host = 0; host < cluster->host_count; host++)
         cluster_state_set_up(state, host, up);
     return state;
@@ -192,22 +202,44 @@ static inline void part_change(ClusterState *state, const Demand *demand, const 
     }
 }
 
-static inline void hosts_prefetch(const ClusterState *state, const Part *parts, uint32_t count) {
+/* All that is left of part_change, in a state of only slots. */
+static inline void slots_change(ClusterState *state, const Part *part, int32_t sign) {
+    HostState *host = host_to_change(state, part->host);
+    host->jobs += sign;
+    host->free[RESOURCE_CPU] -= sign * part->cpu;
+    if (host->up)
+        free_add(state, host, (Free){0, -sign * part->cpu});
+}
+
+static inline void parts_change(ClusterState *state, const Demand *demand, const Part *parts, uint32_t count,
+                                int32_t sign) {
     for (uint32_t i = 1; i < count; i++)
         prefetch(cluster_state_host(state, parts[i].host));
+    for (uint32_t i = 0; i < count; i++)
+        part_change(state, demand, &parts[i], sign);
 }
 
 /* These two are flattened so that each is compiled for its own sign. */
-__attribute__((flatten)) void cluster_state_apply(ClusterState *state, const Demand *demand,
-                                                  const Part *parts, uint32_t count) {
-    hosts_prefetch(state, parts, count);
-    for (uint32_t i = 0; i < count; i++)
-        part_change(state, demand, &parts[i], 1);
+__attribute__((flatten, noinline)) static void parts_come(ClusterState *state, const Demand *demand,
+                                                          const Part *parts, uint32_t count) {
+    parts_change(state, demand, parts, count, 1);
 }
 
-__attribute__((flatten)) void cluster_state_release(ClusterState *state, const Demand *demand,
-                                                    const Part *parts, uint32_t count) {
-    hosts_prefetch(state, parts, count);
-    for (uint32_t i = 0; i < count; i++)
-        part_change(state, demand, &parts[i], -1);
+__attribute__((flatten, noinline)) static void parts_go(ClusterState *state, const Demand *demand,
+                                                        const Part *parts, uint32_t count) {
+    parts_change(state, demand, parts, count, -1);
+}
+
+void cluster_state_apply(ClusterState *state, const Demand *demand, const Part *parts, uint32_t count) {
+    if (state->only_slots && count == 1)
+        slots_change(state, parts, 1);
+    else
+        parts_come(state, demand, parts, count);
+}
+
+void cluster_state_release(ClusterState *state, const Demand *demand, const Part *parts, uint32_t count) {
+    if (state->only_slots && count == 1)
+        slots_change(state, parts, -1);
+    else
+        parts_go(state, demand, parts, count);
 }

@@ -16,6 +16,8 @@ typedef struct {
     Amount gpus, cpu;
 } Free;
 
+#define ALL_FREE ((Free){UNLIMITED, UNLIMITED})
+
 typedef struct {
     const Model *model;
     char *hosts;
@@ -27,6 +29,7 @@ typedef struct {
     uint64_t *digests;      /* by host, for score_memo.h: 0 once the host has changed */
     Tally total;
     Free *cells, *partitions;
+    bool only_slots; /* no job takes anything else, and no ladder is kept: as when an SWF trace is replayed */
 } ClusterState;
 
 /* Every host is idle, and either up or down. */
