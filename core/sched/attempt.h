@@ -35,7 +35,7 @@ static inline bool blocking_matters(const Pass *pass, const Lane *lane) {
 
 /* False only if the counters show that none of the lane's jobs has room. */
 static inline bool lane_has_hope(const Pass *pass, const Lane *lane) {
-    return lane->least_cpu <= pass->free->cpu && lane->idle_gpus <= pass->free->gpus &&
+    return lane_is_within(lane, *pass->free) &&
            (lane->traits->by_slots ||
             place_has_hope(pass->scheduler->state, lane->class->shape, lane->traits, lane->class->mps_key));
 }
@@ -48,8 +48,7 @@ static inline Time promise_overrun(const Pass *pass) {
 /* The memory from which a lane's jobs are known to break the promise, unless they end in time;
  * or UNLIMITED. */
 static inline Amount lane_breaks_promise_from(const Pass *pass, Lane *lane) {
-    const Free spare = promise_spare(pass->promise);
-    if (lane->least_cpu > spare.cpu || lane->idle_gpus > spare.gpus)
+    if (!lane_is_within(lane, promise_spare(pass->promise)))
         return 0;
     if (lane->barred.mem == UNLIMITED)
         return UNLIMITED;

@@ -44,7 +44,6 @@ static void lane_init(Lane *lane, const Model *model, const Placer *placer, cons
                    .traits = placer_traits(placer, class->shape),
                    .class = class,
                    .partition = model->queue_partition[class->queue],
-                   .place = NO_ID,
                    .first_mem = NO_ID};
 }
 
@@ -104,6 +103,22 @@ void line_clear(Line *line) {
     g_free(line->loose.items);
 }
 
+static void lanes_insert(Lanes *lanes, Lane *lane) {
+    Lane **at = vec_add(lanes);
+    for (; at > lanes->items && lane_is_above(at[-1], (Free){lane->idle_gpus, lane->least_cpu}); at--)
+        *at = at[-1];
+    *at = lane;
+}
+
+static void lanes_remove(Lanes *lanes, const Lane *lane) {
+    Lane **at = &lanes->items[--lanes->count];
+    for (Lane *moved = *at; moved != lane;) {
+        Lane *displaced = *--at;
+        *at = moved;
+        moved = displaced;
+    }
+}
+
 static void lane_refresh(Line *line, Lane *lane) {
     const Turn before = lane->front;
     lane->front = NO_TURN;
@@ -118,15 +133,12 @@ static void lane_refresh(Line *line, Lane *lane) {
     else if (*front && lane->front < (*front)->front)
         *front = lane;
     line->has_held |= lane->held != 0;
-    Lanes *active = &line->active[lane->partition];
-    if ((lane->open || lane->held) && lane->place == NO_ID) {
-        lane->place = active->count;
-        *vec_add(active) = lane;
-    } else if (!lane->open && !lane->held && lane->place != NO_ID) {
-        Lane *last = active->items[lane->place] = active->items[--active->count];
-        last->place = lane->place;
-        lane->place = NO_ID;
-    }
+    const bool was_active = lane->active;
+    lane->active = lane->open || lane->held;
+    if (lane->active && !was_active)
+        lanes_insert(&line->active[lane->partition], lane);
+    else if (was_active && !lane->active)
+        lanes_remove(&line->active[lane->partition], lane);
 }
 
 static bool is_ranked(const Line *line, const Bucket *bucket) {

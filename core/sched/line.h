@@ -22,6 +22,7 @@ typedef struct {
     Amount least_cpu, idle_gpus; /* that a job needs to be free */
     Tree open, held;             /* its buckets: those that a pass tries, and the others */
     bool preempts, mixed_mem;
+    bool active; /* it is in Line.active */
     /* The pass keeps the rest. */
     Skip skip;
     Lack full;        /* on any host */
@@ -30,9 +31,18 @@ typedef struct {
     const Traits *traits;
     const JobClass *class; /* one of its classes */
     uint32_t partition;
-    uint32_t place; /* in its partition's list */
     uint32_t first_mem;
 } Lane;
+
+/* Whether the lane's jobs need no more GPUs and slots than these. */
+static inline bool lane_is_within(const Lane *lane, Free free) {
+    return lane->least_cpu <= free.cpu && lane->idle_gpus <= free.gpus;
+}
+
+/* The order of size: by GPUs, and then by slots. */
+static inline bool lane_is_above(const Lane *lane, Free size) {
+    return lane->idle_gpus != size.gpus ? lane->idle_gpus > size.gpus : lane->least_cpu > size.cpu;
+}
 
 typedef struct {
     Lane *lane;
@@ -57,7 +67,7 @@ typedef struct {
     uint32_t *class_bucket;  /* by class: the first of its pair */
     Turn *class_turn;        /* by class: what its jobs' turns have in common */
     bool by_estimate;        /* the order is sjf */
-    Lanes *active;           /* by partition: the lanes that have jobs */
+    Lanes *active;           /* by partition: the lanes that have jobs, the smallest first */
     Lane **fronts;           /* by partition: what line_front last gave, while that stands */
     bool has_held;           /* some bucket has been held */
     IdList *account_buckets; /* by account: those that have jobs */

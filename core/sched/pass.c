@@ -56,14 +56,23 @@ static inline bool lane_narrow(Pass *pass, Lane *lane) {
     return lane->least.mem < lane->skip.full.mem;
 }
 
+/* Nothing comes of trying a job that needs more than this. */
+static inline Free most_worth_trying(const Pass *pass) {
+    return pass->attentive || pass->scheduler->roster.keeps_order ? ALL_FREE : *pass->free;
+}
+
 /* Walks on from the job at hand, through the lanes that are now worth it. */
 static void lanes_take_up(Pass *pass) {
     Scheduler *scheduler = pass->scheduler;
     scheduler->doubts.count = 0;
     walk_reset(&scheduler->walk);
-    VEC_EACH (lane, &scheduler->line.active[pass->id])
+    const Free most = most_worth_trying(pass);
+    VEC_EACH (lane, &scheduler->line.active[pass->id]) {
+        if (lane_is_above(*lane, most))
+            break;
         if ((*lane)->open && lane_narrow(pass, *lane))
             walk_add(&scheduler->walk, *lane);
+    }
 }
 
 /* ---- The pass ---- */
@@ -114,7 +123,7 @@ static bool other_jobs_try(Pass *pass) {
     if (stops && pass->blocked_count > 0)
         return true;
     lanes_take_up(pass);
-    for (JobId job; (job = walk_next(&scheduler->walk)) != NO_ID;) {
+    for (JobId job; (job = walk_next(&scheduler->walk, most_worth_trying(pass))) != NO_ID;) {
         scheduler->hooks.expected(scheduler->hooks.context, job);
         const uint32_t gatherings = scheduler->reserves.active.count;
         Lane *lane = scheduler->walk.cursors.items[0].lane;

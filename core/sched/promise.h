@@ -51,7 +51,7 @@ static inline bool promise_outlasts(const Promise *promise, Time now, Time estim
 /* What will be free beyond the promised job's needs: a job that takes more than that breaks the promise. */
 static inline Free promise_spare(const Promise *promise) {
     if (promise->time == NEVER)
-        return (Free){UNLIMITED, UNLIMITED};
+        return ALL_FREE;
     return (Free){promise->free->gpus - promise->traits->idle_gpus,
                   promise->free->cpu - promise->demand.shape->least_cpu};
 }

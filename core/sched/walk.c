@@ -96,10 +96,14 @@ static void lane_step(Walk *walk) {
     }
 }
 
-JobId walk_next(Walk *walk) {
+JobId walk_next(Walk *walk, Free most) {
     while (walk->cursors.count > 0) {
         Cursor *cursor = walk->cursors.items;
         const Bucket *bucket = cursor->bucket;
+        if (!lane_is_within(cursor->lane, most)) {
+            cursor_drop_first(walk);
+            continue;
+        }
         if (!bucket) {
             lane_step(walk);
             continue;

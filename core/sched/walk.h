@@ -43,8 +43,8 @@ static inline void walk_pass(Walk *walk, Turn turn) {
 void walk_reset(Walk *walk);
 void walk_add(Walk *walk, Lane *lane);
 
-/* NO_ID at the end. */
-JobId walk_next(Walk *walk);
+/* NO_ID at the end. It leaves for good a lane whose jobs need more than `most`. */
+JobId walk_next(Walk *walk, Free most);
 
 /* Passes over some more jobs in the bucket of the job at hand. */
 void walk_limit(Walk *walk, Corner corner);

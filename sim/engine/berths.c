@@ -193,7 +193,7 @@ void berths_assign(Fleet *fleet) {
             (*lane)->skip = NO_SKIP;
             walk_add(&fleet->walk, *lane);
         }
-        for (JobId job; is_worth_thinking(fleet) && (job = walk_next(&fleet->walk)) != NO_ID;)
+        for (JobId job; is_worth_thinking(fleet) && (job = walk_next(&fleet->walk, ALL_FREE)) != NO_ID;)
             job_accommodate(fleet, job);
         for (; fleet->used > fleet->kept; fleet->used--)
             berth_change(fleet, &fleet->berths.items[fleet->used - 1], -1);
