@@ -81,19 +81,25 @@ static int compare_listed(const void *a, const void *b) {
     return x->order != y->order ? (x->order < y->order ? -1 : 1) : strcmp(x->name, y->name);
 }
 
-json_t *groups_json(const Groups *groups, Grouping grouping, const Sample *waits, const Membership *waiters,
-                    double *scratch) {
+/* Then its waits need not be picked out and measured again. */
+static bool has_all_waits(const Group *group, const Waits *waits) {
+    return group->ran == waits->sample.count;
+}
+
+json_t *groups_json(const Groups *groups, Grouping grouping, const Waits *waits, double *scratch) {
     const uint32_t count = groups->groups[grouping].count;
+    bool divided = true;
     g_autofree Listed *list = g_new0(Listed, count);
     for (uint32_t i = 0; i < count; i++) {
         const Group *group = &groups->groups[grouping].items[i];
         list[i] = (Listed){group, {.count = group->ran}};
         list[i].waits.above = scratch;
         scratch += group->waited;
+        divided &= !has_all_waits(group, waits);
     }
-    for (size_t i = 0; i < waits->above_count; i++) {
-        Sample *own = &list[waiters[i].index[grouping]].waits;
-        own->above[own->above_count++] = waits->above[i];
+    for (size_t i = 0; divided && i < waits->sample.above_count; i++) {
+        Sample *own = &list[waits->waiters[i].index[grouping]].waits;
+        own->above[own->above_count++] = waits->sample.above[i];
     }
     qsort(list, count, sizeof *list, compare_listed);
     json_t *named = json_object();
@@ -102,8 +108,9 @@ json_t *groups_json(const Groups *groups, Grouping grouping, const Sample *waits
         if (group->jobs > 0 || group->allocated > 0)
             json_put(named, group->name,
                      json_pack("{s:I, s:o, s:{s:f}}", "jobs", (json_int_t)group->jobs, "wait_s",
-                               sample_json(listed->waits, SECOND), "gpu", "allocated_s",
-                               gpu_seconds(group->allocated)));
+                               has_all_waits(group, waits) ? json_copy(waits->figures)
+                                                           : sample_json(listed->waits, SECOND),
+                               "gpu", "allocated_s", gpu_seconds(group->allocated)));
     }
     return named;
 }

@@ -43,7 +43,12 @@ Membership groups_of(Groups *groups, JobId job);
 /* Adds to the GPU time of each of a job's groups. */
 void groups_charge(Groups *groups, JobId job, Integral allocated);
 
-/* An object with each group under its name. `waits` has the waits above 0, and `waiters` whose they are.
- * `scratch` has room for as many values. */
-json_t *groups_json(const Groups *groups, Grouping grouping, const Sample *waits, const Membership *waiters,
-                    double *scratch);
+/* The waits of all groups together. */
+typedef struct {
+    Sample sample;
+    Membership *waiters; /* whose each is, beside sample.above */
+    json_t *figures;     /* sample_json's */
+} Waits;
+
+/* An object with each group under its name. `scratch` has room for the waits above 0. */
+json_t *groups_json(const Groups *groups, Grouping grouping, const Waits *waits, double *scratch);

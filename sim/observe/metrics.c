@@ -26,6 +26,9 @@ Metrics *metrics_new(const Model *model) {
         .pool_held = g_new0(Use, cluster->pool_count),
         .shared_gpus = g_new0(SharedGpu *, cluster->host_count),
     };
+    for (uint32_t id = 0; id < model->shape_count; id++)
+        SHAPE_EACH_CHUNK (chunk, model->shapes[id])
+            metrics->has_sharing |= chunk->gpu.mps != MPS_NONE || use_takes_turns(chunk->gpu.use);
     metrics_window(model, &metrics->window.from, &metrics->window.to);
     groups_init(&metrics->groups, model);
     daemons_init(&metrics->daemons, model);
@@ -119,7 +122,8 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
         metrics->lost.gpus += (Integral)run->gpus * measured;
         metrics->lost.cpu += (Integral)run->cpu * measured;
     }
-    daemons_job_stopped(&metrics->daemons, run);
+    if (metrics->has_sharing)
+        daemons_job_stopped(&metrics->daemons, run);
     metrics->last_end = now;
 }
 
@@ -154,7 +158,7 @@ Observer metrics_observer(Metrics *metrics) {
     return (Observer){
         .context = metrics,
         .ignores_gpu_loads = true,
-        .job_started = on_job_started,
+        .job_started = metrics->has_sharing ? on_job_started : NULL,
         .job_stopped = on_job_stopped,
         .host_changed = on_host_changed,
         .time_passed = on_time_passed,

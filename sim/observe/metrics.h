@@ -41,6 +41,8 @@ struct Metrics {
     SharedGpu **shared_gpus;      /* by host; NULL until one of its GPUs is shared */
     Groups groups;
     Daemons daemons;
+    bool
+        has_sharing; /* some job uses MPS or takes turns on a GPU; if none does, starts change nothing here */
 };
 
 /* The GPU time of a job that ran once and held just what it asked for, as nearly all do; 0 for one that was

@@ -17,8 +17,8 @@ typedef struct {
     json_int_t in_state[JOB_UNSCHEDULED + 1], restarts, censored, measured;
     IdList left_out; /* by reason: how many were rejected or left unscheduled */
     bool has_history;
-    Sample waits, completions, slowdowns;
-    Membership *waiters; /* beside waits.above */
+    Waits waits;
+    Sample completions, slowdowns;
 } Census;
 
 static void census_measure(Census *census, Groups *groups, JobId job, const Outcome *outcome,
@@ -36,8 +36,8 @@ static void census_measure(Census *census, Groups *groups, JobId job, const Outc
     if (!ran)
         return;
     const Time completion = outcome->end - groups->model->jobs[job].submit;
-    census->waiters[census->waits.above_count] = member;
-    sample_add(&census->waits, (double)outcome->wait);
+    census->waits.waiters[census->waits.sample.above_count] = member;
+    sample_add(&census->waits.sample, (double)outcome->wait);
     sample_add(&census->completions, (double)completion);
     sample_add(&census->slowdowns,
                (double)completion / (double)MAX(completion - outcome->wait, SLOWDOWN_FLOOR));
@@ -46,10 +46,10 @@ static void census_measure(Census *census, Groups *groups, JobId job, const Outc
 static Census census_take(Metrics *metrics, const Outcome *outcomes) {
     const Model *model = metrics->model;
     Census census = {
-        .waits.above = big_array_new(model->job_count, sizeof(double)),
+        .waits.sample.above = big_array_new(model->job_count, sizeof(double)),
+        .waits.waiters = big_array_new(model->job_count, sizeof(Membership)),
         .completions.above = big_array_new(model->job_count, sizeof(double)),
         .slowdowns = {.least = 1, .above = big_array_new(model->job_count, sizeof(double))},
-        .waiters = big_array_new(model->job_count, sizeof(Membership)),
     };
     for (JobId job = 0; job < model->job_count; job++) {
         const Outcome *outcome = &outcomes[job];
@@ -73,10 +73,10 @@ static Census census_take(Metrics *metrics, const Outcome *outcomes) {
 
 static void census_clear(Census *census) {
     g_free(census->left_out.items);
-    g_free(census->waits.above);
+    g_free(census->waits.sample.above);
+    g_free(census->waits.waiters);
     g_free(census->completions.above);
     g_free(census->slowdowns.above);
-    g_free(census->waiters);
 }
 
 static json_t *jobs_json(const Census *census, const Model *model) {
@@ -93,8 +93,8 @@ static json_t *jobs_json(const Census *census, const Model *model) {
         {"rejected", in[JOB_REJECTED]},
         {"unscheduled", in[JOB_UNSCHEDULED]},
         {"measured", census->measured},
-        {"ran", (json_int_t)census->waits.count},
-        {"waited", (json_int_t)census->waits.above_count},
+        {"ran", (json_int_t)census->waits.sample.count},
+        {"waited", (json_int_t)census->waits.sample.above_count},
         {"restarts", census->restarts},
         {"censored", census->censored},
     };
@@ -181,16 +181,17 @@ static json_t *window_json(const Metrics *metrics) {
     return figures;
 }
 
-static void put_job_figures(json_t *summary, const Metrics *metrics, const Census *census) {
+static void put_job_figures(json_t *summary, const Metrics *metrics, Census *census) {
     static const char *const keys[GROUPINGS] = {"by_queue", "by_user", "by_gpus"};
     json_put(summary, "jct_s", sample_json(census->completions, SECOND));
     json_put(summary, "slowdown", sample_json(census->slowdowns, 1));
-    /* The completion times are done with, and the waits must stay beside their waiters until the last. */
+    /* The completion times are done with, and the waits must stay beside their waiters. */
+    double *scratch = census->completions.above;
+    Sample waits = census->waits.sample;
+    waits.above = memcpy(scratch, waits.above, waits.above_count * sizeof *scratch);
+    census->waits.figures = json_put(summary, "wait_s", sample_json(waits, SECOND));
     for (Grouping by = 0; by < GROUPINGS; by++)
-        json_put(
-            summary, keys[by],
-            groups_json(&metrics->groups, by, &census->waits, census->waiters, census->completions.above));
-    json_put(summary, "wait_s", sample_json(census->waits, SECOND));
+        json_put(summary, keys[by], groups_json(&metrics->groups, by, &census->waits, scratch));
 }
 
 static void gather_warnings(Warnings *warnings, const Engine *engine, const Census *census) {
