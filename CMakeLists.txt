@@ -17,10 +17,11 @@ option(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE "Optimise across files" ON)
 option(GPUQSIM_TRAIN "Have GCC optimise by a profile of scripts/train" ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
-# On x86 GCC clears a struct with a string instruction, which takes longer to start than plain stores take to finish,
-# and moves 128-bit numbers to vector registers by way of the stack, which stalls.
+# On x86 GCC clears and copies a few bytes with a string instruction, which takes longer to start than plain stores take
+# to finish. It also loads into one vector register what was just stored in halves, which stalls.
 include(CheckCCompilerFlag)
-set(plain_moves -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -mno-stv)
+set(plain_moves -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -mmemcpy-strategy=libcall:-1:noalign
+    -mno-stv -fno-tree-slp-vectorize)
 check_c_compiler_flag(-mno-stv has_plain_moves)
 if(has_plain_moves AND CMAKE_BUILD_TYPE STREQUAL Release)
   add_compile_options(${plain_moves})

@@ -63,7 +63,7 @@ bool field_find(const char *name, Where where, Field *field, GError **error) {
 }
 
 static bool is_ascii(Slice text) {
-    uint64_t bits = 0, word;
+    uint32_t bits = 0, word;
     size_t at = 0;
     for (; at + sizeof word <= text.length; at += sizeof word) {
         memcpy(&word, text.text + at, sizeof word);
@@ -71,7 +71,7 @@ static bool is_ascii(Slice text) {
     }
     for (; at < text.length; at++)
         bits |= (unsigned char)text.text[at];
-    return !(bits & UINT64_C(0x8080808080808080));
+    return !(bits & UINT32_C(0x80808080));
 }
 
 /* Text that was pasted from a web page has no-break spaces where blanks were meant. Free it with g_free. */

@@ -8,8 +8,13 @@ enum {
     HUGE_PAGE = 2 << 20
 };
 
+/* A block of nearly a whole number of huge pages is mapped on their bounds, and stays so when it moves. */
+static size_t block_size(size_t wanted) {
+    return wanted < HUGE_PAGE / 2 ? wanted : ((wanted + 64) | (HUGE_PAGE - 1)) - 63;
+}
+
 static void *prefer_huge_pages(void *block, size_t size) {
-    if (size >= (size_t)2 * HUGE_PAGE) {
+    if (size >= HUGE_PAGE / 2) {
         /* The whole mapping: were it split in two, realloc could no longer move it without a copy. */
         const uintptr_t lead = (uintptr_t)block % (uintptr_t)sysconf(_SC_PAGESIZE);
         madvise((char *)block - lead, malloc_usable_size(block) + lead, MADV_HUGEPAGE);
@@ -19,11 +24,11 @@ static void *prefer_huge_pages(void *block, size_t size) {
 
 void *vec_grow(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size) {
     *capacity = MAX(wanted, *capacity * 2);
-    return prefer_huge_pages(g_realloc_n(items, *capacity, item_size), *capacity * item_size);
+    return prefer_huge_pages(g_realloc(items, block_size(*capacity * item_size)), *capacity * item_size);
 }
 
 void *big_array_new(size_t count, size_t item_size) {
-    return prefer_huge_pages(g_malloc0_n(MAX(count, 1), item_size), count * item_size);
+    return prefer_huge_pages(g_malloc0(block_size(MAX(count, 1) * item_size)), count * item_size);
 }
 
 void id_list_remove(IdList *list, uint32_t id) {
