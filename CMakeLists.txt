@@ -17,11 +17,12 @@ option(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE "Optimise across files" ON)
 option(GPUQSIM_TRAIN "Have GCC optimise by a profile of scripts/train" ON)
 # Fused multiply-add would make results depend on the processor.
 add_compile_options(-ffp-contract=off)
-# On x86 GCC clears and copies a few bytes with a string instruction, which takes longer to start than plain stores take
+# Nothing reads errno after arithmetic, so rounding need not be a call.
+add_compile_options(-fno-math-errno)
+# On x86 GCC clears a few bytes with a string instruction, which takes longer to start than plain stores take
 # to finish. It also loads into one vector register what was just stored in halves, which stalls.
 include(CheckCCompilerFlag)
-set(plain_moves -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -mmemcpy-strategy=libcall:-1:noalign
-    -mno-stv -fno-tree-slp-vectorize)
+set(plain_moves -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign -mno-stv -fno-tree-slp-vectorize)
 check_c_compiler_flag(-mno-stv has_plain_moves)
 if(has_plain_moves AND CMAKE_BUILD_TYPE STREQUAL Release)
   add_compile_options(${plain_moves})
@@ -52,6 +53,9 @@ if(GPUQSIM_TRAIN AND CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_C_COMPILER_ID S
   add_custom_command(OUTPUT ${profile}/trained DEPENDS trainee scripts/train VERBATIM
                      COMMAND ${CMAKE_SOURCE_DIR}/scripts/train $<TARGET_FILE:trainee> ${profile})
   add_custom_target(training DEPENDS ${profile}/trained)
+  # Code that the training seldom runs would be made small and slow, though other loads may lean on it.
+  set(all_hot --param=hot-bb-count-ws-permille=1000)
+  add_link_options(${all_hot})
 endif()
 
 # Gives the trainee its own build of a layer. One that is not HOT is neither counted nor optimised there.
@@ -64,7 +68,8 @@ function(train name sources hot)
   if(hot)
     set(counts "SHELL:-dumpdir '${profile}/${name}-'")
     target_compile_options(${name}-trainee PRIVATE ${counts} -fprofile-generate -g0)
-    target_compile_options(${name} PRIVATE ${counts} -fprofile-use -fprofile-partial-training -Wno-missing-profile)
+    target_compile_options(${name} PRIVATE ${counts} -fprofile-use -fprofile-partial-training
+                           -Wno-missing-profile ${all_hot})
     add_dependencies(${name} training)
   else()
     target_compile_options(${name}-trainee PRIVATE -O0 -g0)

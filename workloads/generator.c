@@ -20,7 +20,7 @@ static const char *const own_keys[] = {"jobs",     "preset", "interarrival", "lo
 typedef struct {
     Intake *intake;
     Where where;
-    uint64_t seed;
+    uint64_t stream; /* of random draws */
     int64_t jobs;
     FieldSet drawn;
     const Distribution *fields[FIELD_COUNT];
@@ -136,7 +136,7 @@ ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
             const Field field = (Field)__builtin_ctz(left);
             int64_t value;
             if (!distribution_draw(generator->fields[field],
-                                   random_bits(generator->seed, DRAW_GENERATOR, job, field), &value))
+                                   random_stream_bits(generator->stream, job, field), &value))
                 continue;
             if (distribution_is_relative(generator->fields[field]))
                 value = multiple_of(final_duration(generator->intake, &record), value);
@@ -151,7 +151,7 @@ ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
 /* The time from a job to the next. */
 static double draw_gap(const Generator *generator, int64_t job) {
     return distribution_draw_exact(generator->interarrival,
-                                   random_bits(generator->seed, DRAW_GENERATOR, job, FIELD_SUBMIT));
+                                   random_stream_bits(generator->stream, job, FIELD_SUBMIT));
 }
 
 /* By how much to stretch the gaps so that the jobs that were drawn, not just their expectation, offer the
@@ -190,7 +190,8 @@ bool generator_run(Intake *intake, const Node *spec, uint64_t seed, GError **err
         return fail_at(error, spec->where, "generate must be a mapping, such as {preset: venus, jobs: 1000}");
     g_autoptr(Arena) arena = arena_new();
     g_autoptr(Node) merged = spec_with_preset(spec, error);
-    Generator generator = {.intake = intake, .where = spec->where, .seed = seed};
+    Generator generator = {
+        .intake = intake, .where = spec->where, .stream = random_stream(seed, DRAW_GENERATOR)};
     intake->workload->format = "generated";
     intake->workload->generated = true;
     return merged && read_spec(&generator, arena, merged, error) && draw_jobs(&generator, error) &&

@@ -26,9 +26,18 @@ static inline uint64_t random_mix(uint64_t x) {
     return x ^ x >> 31;
 }
 
+/* What all the draws for a purpose have in common, for those who make many. */
+static inline uint64_t random_stream(uint64_t seed, DrawPurpose purpose) {
+    return random_mix(random_mix(seed) + purpose);
+}
+
+static inline uint64_t random_stream_bits(uint64_t stream, uint64_t subject, uint64_t occurrence) {
+    return random_mix(random_mix(stream + subject) + occurrence);
+}
+
 static inline uint64_t random_bits(uint64_t seed, DrawPurpose purpose, uint64_t subject,
                                    uint64_t occurrence) {
-    return random_mix(random_mix(random_mix(random_mix(seed) + purpose) + subject) + occurrence);
+    return random_stream_bits(random_stream(seed, purpose), subject, occurrence);
 }
 
 /* Uniform between 0 and 1, and never either. */

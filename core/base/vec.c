@@ -5,12 +5,19 @@
 #include <unistd.h>
 
 enum {
-    HUGE_PAGE = 2 << 20
+    HUGE_PAGE = 2 << 20,
+    MALLOC_HEADER = 64 /* at most */
 };
 
 /* A block of nearly a whole number of huge pages is mapped on their bounds, and stays so when it moves. */
-static size_t block_size(size_t wanted) {
-    return wanted < HUGE_PAGE / 2 ? wanted : ((wanted + 64) | (HUGE_PAGE - 1)) - 63;
+static size_t block_size(size_t count, size_t item_size) {
+    size_t wanted;
+    if (!g_size_checked_mul(&wanted, count, item_size))
+        g_error("no room for %zu items of %zu bytes", count, item_size);
+    if (wanted < HUGE_PAGE / 2)
+        return wanted;
+    const size_t pages = (wanted + MALLOC_HEADER) / HUGE_PAGE + 1;
+    return pages * HUGE_PAGE - MALLOC_HEADER;
 }
 
 static void *prefer_huge_pages(void *block, size_t size) {
@@ -24,11 +31,11 @@ static void *prefer_huge_pages(void *block, size_t size) {
 
 void *vec_grow(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size) {
     *capacity = MAX(wanted, *capacity * 2);
-    return prefer_huge_pages(g_realloc(items, block_size(*capacity * item_size)), *capacity * item_size);
+    return prefer_huge_pages(g_realloc(items, block_size(*capacity, item_size)), *capacity * item_size);
 }
 
 void *big_array_new(size_t count, size_t item_size) {
-    return prefer_huge_pages(g_malloc0(block_size(MAX(count, 1) * item_size)), count * item_size);
+    return prefer_huge_pages(g_malloc0(block_size(MAX(count, 1), item_size)), count * item_size);
 }
 
 void id_list_remove(IdList *list, uint32_t id) {

@@ -53,7 +53,8 @@ Workload *workload_copy(const Workload *workload) {
 uint32_t workload_add_id(Workload *workload, const char *id, size_t length) {
     const uint32_t offset = workload->ids.count, end = offset + (uint32_t)length + 1;
     vec_reserve(&workload->ids, end);
-    memcpy(workload->ids.items + offset, id, length);
+    /* Not memcpy, which GCC would fit to the length of the ids that it was trained on. */
+    memmove(workload->ids.items + offset, id, length);
     workload->ids.items[end - 1] = '\0';
     workload->ids.count = end;
     return offset;
