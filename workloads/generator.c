@@ -168,7 +168,7 @@ static double gap_factor(const Generator *generator) {
     return (generator->cyclic ? cycle_steady_time(&generator->cycle, period) : period) / gaps;
 }
 
-ROW_LOOP static bool draw_arrivals(const Generator *generator, GError **error) {
+static bool draw_arrivals(const Generator *generator, GError **error) {
     const double factor = generator->offered > 0 ? gap_factor(generator) : 1;
     Job *jobs = generator->intake->workload->jobs.items;
     double steady = 0;
