@@ -49,3 +49,8 @@ build() {
     [[ -e $root/$1/gpuqsim ]] || say "building in $1/"
     quietly cmake --build "$root/$1" --target "$2" --parallel "$(nproc)"
 }
+
+# build_plain TARGET [CMAKE OPTION...]: the quick build, which the tests and the linters share.
+build_plain() {
+    build build-test "$1" -DGPUQSIM_TESTS=ON -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS_DEBUG="-O1 -g1" "${@:2}"
+}
