@@ -35,6 +35,12 @@ Amount mig_held(const Cluster *cluster, const HostState *host, uint32_t gpu, int
     return held;
 }
 
+/* With the instances that the allocation has there so far. */
+static Amount held_with(const Cluster *cluster, const HostState *host, uint32_t gpu, const Allocation *alloc) {
+    return host_gpus(host)[gpu].held +
+           mig_held(cluster, host, gpu, alloc->chunk->gpu.mig_compute, alloc->slices[gpu]);
+}
+
 int32_t mig_place(const Cluster *cluster, const HostState *host, uint32_t allowed, int32_t count,
                   Allocation *alloc) {
     const Pool *pool = pool_of(cluster, host);
@@ -45,7 +51,7 @@ int32_t mig_place(const Cluster *cluster, const HostState *host, uint32_t allowe
     while (allowed && placed < count) {
         uint32_t fullest = (uint32_t)__builtin_ctz(allowed);
         MASK_EACH (gpu, allowed)
-            fullest = loads[gpu].held > loads[fullest].held ? gpu : fullest;
+            fullest = held_with(cluster, host, gpu, alloc) > held_with(cluster, host, fullest, alloc) ? gpu : fullest;
         allowed &= ~(1U << fullest);
         const Gpu *device = &host->type->gpus[fullest];
         if (!device->mig || !(host->idle_gpus >> fullest & 1 || loads[fullest].use == USE_MIG))

@@ -80,3 +80,12 @@ bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *ho
             found |= select_name(cluster, names->pdata[i], hosts);
     return found;
 }
+
+bool pool_suits_mig(const Pool *pool, int32_t compute) {
+    if (pool->mig != MIG_STATIC)
+        return compute == 0 || pool->mig == MIG_DYNAMIC;
+    for (uint32_t i = 0; i < pool->mig_instance_count; i++)
+        if (pool->mig_instances[i].compute == compute)
+            return true;
+    return false;
+}

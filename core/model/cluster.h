@@ -175,3 +175,6 @@ uint32_t cluster_resource(const Cluster *cluster, const char *name);
 /* Adds to a bitset the hosts that a word names: "all", a host, a group, a domain, a range such as "h[01-16]"
  * or a pattern with "*". Returns false if it names none; "all" and a group count even if they are empty. */
 bool cluster_select_hosts(const Cluster *cluster, const char *word, uint64_t *hosts);
+
+/* Whether its GPUs can serve MIG instances of that compute size, or with 0 be used without MIG. */
+bool pool_suits_mig(const Pool *pool, int32_t compute);

@@ -53,7 +53,7 @@ static void limits_occupy(void *state, const Running *running, int32_t sign) {
     const Limits *self = state;
     if (running_is_suspended(running))
         limit_usage_record_suspended(self->usage, running->class, &running->interruption->full, sign);
-    else
+    else if (!running_is_remnant(running))
         limit_usage_record(self->usage, running->class, &running->placement, sign);
     for (uint32_t i = 0; sign < 0 && i < running->class->counter_count; i++)
         self->context->release(self->context, running->class->counters[i]);

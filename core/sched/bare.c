@@ -74,10 +74,8 @@ void bare_states_free(BareStates *all) {
 
 void bare_states_occupy(Scheduler *scheduler, const Running *running, int32_t sign) {
     BareStates *all = scheduler->bare;
-    /* A suspended job has only what it keeps already. */
-    const uint32_t taken_in = running->demand.shape == running->class->shape
-                                  ? all->taken_in[running->class - scheduler->model->classes]
-                                  : 0;
+    const uint32_t taken_in =
+        running_is_remnant(running) ? 0 : all->taken_in[running->class - scheduler->model->classes];
     Demand remnant = running->demand;
     all->kept.count = 0;
     if (taken_in) {

@@ -37,6 +37,12 @@ void fences_free(Fences *fences) {
     g_free(fences);
 }
 
+static bool pool_could_serve(const Cluster *cluster, HostId host, const Chunk *chunk) {
+    const Pool *pool = &cluster->pools[cluster->hosts[host].pool];
+    return pool->serves == cluster->pools[cluster->hosts[chunk->hosts->first].pool].serves &&
+           pool_suits_mig(pool, chunk->gpu.mig_compute);
+}
+
 /* Whether an idle host is of a kind that could take some of a job's GPUs, were it among the job's hosts. */
 static bool host_could_serve(Scheduler *scheduler, const Shape *shape, HostId id) {
     const HostState *host = cluster_state_host(scheduler->idle, id);
@@ -44,8 +50,10 @@ static bool host_could_serve(Scheduler *scheduler, const Shape *shape, HostId id
     SHAPE_EACH_CHUNK (chunk, shape) {
         const Ask ask = place_ask_again(scheduler->placer, scheduler->idle, &demand,
                                         &(Allocation){chunk, id, .first = true});
-        const int32_t tasks = chunk_least_tasks(chunk);
-        if (chunk->gpu.use != USE_IDLE && host_room(host, &ask, tasks, tasks) > 0)
+        /* With more hosts it could spread its tasks, although it has only one now. */
+        const int32_t tasks = chunk->span == SPAN_ONE || chunk->span == SPAN_TILE ? chunk_least_tasks(chunk) : 1;
+        if (chunk->gpu.use != USE_IDLE && pool_could_serve(&scheduler->model->scenario->cluster, id, chunk) &&
+            host_room(host, &ask, tasks, tasks) > 0)
             return true;
     }
     return false;

@@ -72,14 +72,7 @@ static bool host_serves(const Cluster *cluster, HostId host, const void *use) {
 }
 
 static bool host_suits_mig(const Cluster *cluster, HostId host, const void *use) {
-    const Pool *pool = &cluster->pools[cluster->hosts[host].pool];
-    const int32_t compute = ((const PoolUse *)use)->mig_compute;
-    if (pool->mig != MIG_STATIC)
-        return compute == 0 || pool->mig == MIG_DYNAMIC;
-    for (uint32_t i = 0; i < pool->mig_instance_count; i++)
-        if (pool->mig_instances[i].compute == compute)
-            return true;
-    return false;
+    return pool_suits_mig(&cluster->pools[cluster->hosts[host].pool], ((const PoolUse *)use)->mig_compute);
 }
 
 /* Keeps the GPUs that pass a test, and the hosts that still have one. */

@@ -235,3 +235,48 @@ Test(regressions, a_start_in_another_partition_does_not_reorder_this_one) {
     const json_t *result = shell_json("gpuqsim run case.yaml --verify --json");
     cr_assert_eq(json_at(result, "idle_gpu_s.shortage"), 100);
 }
+
+static double fenced_beside(const char *other_pool, const char *bsub) {
+    g_autofree char *yaml = g_strdup_printf("cluster: {pools: {own: {type: dgx-a100, mig: dynamic}, other: %s}}\n"
+                                            "queues: {normal: {hosts: [own]}}\n"
+                                            "workload:\n"
+                                            "  jobs:\n"
+                                            "    - {submit: 0, duration: 100, gpus: 8}\n"
+                                            "    - {submit: 0, duration: 10, bsub: '%s'}\n",
+                                            other_pool, bsub);
+    scratch_file("case.yaml", yaml);
+    return json_at(shell_json("gpuqsim run case.yaml --verify --json"), "idle_gpu_s.fenced");
+}
+
+/* The second job waits for 100 s, beside 2 or 8 GPUs that its queue may not use. */
+Test(regressions, gpus_are_fenced_just_if_the_job_could_use_them) {
+    cr_assert_eq(fenced_beside("{type: {gpus: 2}}", "-n 4 -gpu num=1/task:j_exclusive=yes"), 200);
+    cr_assert_eq(fenced_beside("{type: dgx-a100, mig: dynamic}", "-gpu num=1:mig=1"), 800);
+    cr_assert_eq(fenced_beside("{type: dgx-a100}", "-gpu num=1:mig=1"), 0);
+    cr_assert_eq(fenced_beside("{type: dgx-a100, gpu_workload: vm-passthrough}", "-gpu num=1"), 0);
+}
+
+Test(regressions, a_requeued_victim_lifts_a_limit_although_its_gpus_cannot_be_preempted) {
+    assert_job("cluster: {pools: {n: {type: dgx-1}}}\n"
+               "scheduler: {preemption: {resources: []}}\n"
+               "queues: {normal: {}, high: {priority: 30, preempts: [normal]}}\n"
+               "limits: [{jobs: 1, count_suspended: false}]\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 20, duration: 90, queue: normal, gpus: 6}\n"
+               "    - {id: urgent, submit: 50, duration: 40, queue: high}\n",
+               "urgent", "done 50 90 1*n-0");
+}
+
+/* Socket 0 has no cores left, so the first instance goes on GPU 1, which is then the fullest. */
+Test(regressions, a_mig_instance_counts_its_own_jobs_earlier_ones) {
+    scratch_file("case.yaml",
+                 "cluster: {pools: {m: {type: {gpus: 2, sockets: 2, cores_per_socket: 4}, mig: dynamic}}}\n"
+                 "workload:\n"
+                 "  jobs:\n"
+                 "    - {submit: 0, duration: 100, bsub: '-n 4 -R affinity[core(1)]'}\n"
+                 "    - {submit: 10, duration: 10, bsub: '-R affinity[core(3)] -gpu num=2:mig=2'}\n");
+    cr_assert_eq(shell("gpuqsim run case.yaml --verify --jobs-csv jobs.csv").status, 0);
+    cr_assert(!strstr(scratch_read("jobs.csv"), "m-0:0"), "%s", scratch_read("jobs.csv"));
+    assert_contains(scratch_read("jobs.csv"), "m-0:1");
+}

@@ -199,10 +199,7 @@ static void set_job_alarms(Alarm *alarm) {
                   ref_partition(world, run->job));
         set_alarm(alarm, run->end, NO_ID);
         set_alarm(alarm, run->evict_at, NO_ID);
-        if (ref_scheduler_key(world, "preempt"))
-            set_alarm(alarm,
-                      run->start - run->suspended_for + accounts_exempt_time(world->accounts, run->job),
-                      ref_partition(world, run->job));
+        set_alarm(alarm, ref_exempt_end(world, run), ref_partition(world, run->job));
         set_alarm(alarm, time_after(run->start, world->model->jobs[run->job].estimate),
                   ref_partition(world, run->job));
     }

@@ -112,7 +112,7 @@ static bool place_in_one(const Survey *survey, Allocations *allocs) {
 
 /* Takes each domain if the roomiest of the later ones can hold the rest. */
 static bool place_in_so_many(const Survey *survey, uint32_t count, Allocations *allocs) {
-    DomainChoice choice = {.level = survey->level};
+    DomainChoice choice = {.level = survey->level, .in_turn = true};
     int32_t left = survey->need;
     for (uint32_t i = 0; i < survey->count && count; i++) {
         if (!survey->room[i] || survey->room[i] + most_room(survey, i + 1, count - 1) < left)

@@ -35,6 +35,10 @@ static bool could_serve(const World *world, JobId job, HostId host) {
     const Snapshot idle = ref_snapshot_idle(world);
     SHAPE_EACH_CHUNK (chunk, ref_shape(world, job)) {
         Allocation alloc = {.chunk = chunk, .host = host, .tasks = ref_least_tasks(chunk), .first = true};
+        const Pool *pool = &world->cluster->pools[world->cluster->hosts[host].pool];
+        const Pool *own = &world->cluster->pools[world->cluster->hosts[chunk->hosts->first].pool];
+        if (pool->serves != own->serves || (pool->mig == MIG_STATIC && chunk->gpu.use != USE_MIG))
+            continue;
         if (chunk->gpu.use != USE_IDLE && ref_choose_gpus(world, &idle, job, &alloc, false))
             return true;
     }

@@ -102,8 +102,9 @@ static bool outranks(const World *world, JobId job, JobId other, bool by_shares)
 }
 
 bool ref_order_has_groups(const World *world) {
-    for (uint32_t account = 0; account < world->model->account_count; account++)
-        if (world->model->accounts[account].parent != NO_ID)
+    EACH_JOB (job, world)
+        if (ref_shape(world, job) && ref_queue(world, job)->user_first &&
+            world->model->accounts[model_class(world->model, job)->account].parent != NO_ID)
             return true;
     return world->quotas;
 }

@@ -214,7 +214,8 @@ static bool place_chunk(Draft *draft, const Chunk *chunk) {
     draft->first = true;
     switch (chunk->span) {
     case SPAN_ANY:
-        if (!take_one_host(draft, chunk->max_tasks, chunk->max_tasks))
+        if ((draft->attempt->domains && draft->attempt->domains->in_turn) ||
+            !take_one_host(draft, chunk->max_tasks, chunk->max_tasks))
             fill_hosts(draft, chunk->max_tasks, 1, chunk->max_tasks);
         break;
     case SPAN_ONE:

@@ -82,6 +82,8 @@ float ref_quota_share(const World *world, uint32_t quota, const Entered *entered
     return share ? (float)(share / value_number(keys_of(world, quota), "weight", 1)) : 0;
 }
 
+static bool has_quota_beside_claims(const World *world, JobId job);
+
 /* Its first eligible job, or with `with_quota` its first that has quota; or NO_ID. */
 static JobId first_job(const World *world, uint32_t quota, bool with_quota) {
     JobId first = NO_ID;
@@ -91,7 +93,7 @@ static JobId first_job(const World *world, uint32_t quota, bool with_quota) {
             continue;
         if ((first == NO_ID ||
              model_class(world->model, job)->priority > model_class(world->model, first)->priority) &&
-            (!with_quota || has_quota(world, job, NULL)))
+            (!with_quota || has_quota_beside_claims(world, job)))
             first = job;
     }
     return first;
@@ -112,17 +114,19 @@ static Entered claims_against(const World *world, uint32_t own) {
     return claims;
 }
 
+static bool has_quota_beside_claims(const World *world, JobId job) {
+    const uint32_t quota = quota_keys_of_job(world->quotas, job);
+    const Entered claims = claims_against(world, quota);
+    return has_quota(world, job, NULL) && (!ref_would_borrow(world, quota, job) || has_quota(world, job, &claims));
+}
+
 bool ref_quota_holds(const World *world, JobId job, bool firmly) {
     const uint32_t quota = world->quotas ? quota_keys_of_job(world->quotas, job) : NO_ID;
     if (quota == NO_ID)
         return false;
     if (value_is(keys_of(world, quota), "strict", "true") && first_job(world, quota, false) != job)
         return true;
-    if (firmly)
-        return false;
-    const Entered claims = claims_against(world, quota);
-    return !has_quota(world, job, NULL) ||
-           (ref_would_borrow(world, quota, job) && !has_quota(world, job, &claims));
+    return !firmly && !has_quota_beside_claims(world, job);
 }
 
 static uint32_t height_of(const World *world, uint32_t quota) {

@@ -5,20 +5,14 @@
 
 const char *const ref_tres_names[REF_TRES] = {"cpu", "gpu", "mem", "node", "billing"};
 
-static double fewest_hosts(const World *world, JobId job) {
+static double hosts_asked(const World *world, JobId job) {
     const Shape *shape = ref_shape(world, job);
     double fewest = INFINITY;
     for (const Alternative *way = shape->alternatives; way < shape->alternatives + shape->alternative_count;
          way++) {
         double hosts = 0;
         for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++) {
-            Amount largest = MILLI;
-            EACH_HOST (host, world)
-                if (bitset_has(chunk->hosts->bits, host))
-                    largest = MAX(largest, world->cluster->hosts[host].capacity[RESOURCE_CPU]);
-            const double each = chunk->span == SPAN_ONE    ? chunk->min_tasks
-                                : chunk->span == SPAN_TILE ? chunk->span_size
-                                                           : (double)largest / MILLI;
+            const double each = chunk->span == SPAN_TILE ? chunk->span_size : chunk->min_tasks;
             hosts += ceil(chunk->min_tasks / each);
         }
         fewest = fmin(fewest, hosts);
@@ -51,7 +45,7 @@ void ref_tres(const World *world, JobId job, const Allocations *allocs, double t
     tres[REF_CPU] = (double)cpu / MILLI;
     tres[REF_GPU] = (double)gpus / GPU_WHOLE;
     tres[REF_MEM] = (double)MAX(mem, world->model->jobs[job].mem_mib);
-    tres[REF_NODE] = allocs ? allocs->count : fewest_hosts(world, job);
+    tres[REF_NODE] = allocs ? allocs->count : hosts_asked(world, job);
     tres[REF_BILLING] = billing_of(world, job, tres);
 }
 
@@ -126,7 +120,7 @@ static bool passes(const World *world, JobId job, const Allocations *allocs, con
                          : what == CAPS_TRES
                              ? own[kind]
                              : own[kind] * minutes_of_limit(world, job) * ref_usage_factor(world, job);
-    return needs + (alone ? 0 : use_of_runs(world, job, limit, what, kind)) > limit->most + 1e-9;
+    return needs > 0 && needs + (alone ? 0 : use_of_runs(world, job, limit, what, kind)) > limit->most + 1e-9;
 }
 
 static bool passes_any(const World *world, JobId job, const Allocations *allocs, CapsWhat what, bool alone) {

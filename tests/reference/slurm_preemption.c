@@ -31,6 +31,17 @@ static bool is_candidate(const World *world, JobId job, const RefRun *run, JobCo
                                                    accounts_exempt_time(world->accounts, run->job));
 }
 
+Time ref_exempt_end(const World *world, const RefRun *run) {
+    JobControl control;
+    if (!keys_of(world) || !accounts_victim_control(world->accounts, run->job, &control) ||
+        control == JOB_CONTROL_SUSPEND)
+        return NEVER;
+    EACH_JOB (job, world)
+        if (ref_shape(world, job) && accounts_may_preempt(world->accounts, job, run->job))
+            return run->start - run->suspended_for + accounts_exempt_time(world->accounts, run->job);
+    return NEVER;
+}
+
 static bool goes_before(const World *world, const RefRun *a, const RefRun *b) {
     const int64_t of_a = value_integer(accounts_victim_keys(world->accounts, a->job), "priority", 0);
     const int64_t of_b = value_integer(accounts_victim_keys(world->accounts, b->job), "priority", 0);

@@ -66,7 +66,7 @@ void ref_snapshot_put(const World *world, Snapshot *snapshot, JobId job, const A
 
 Time ref_planned_end(const World *world, const RefRun *run) {
     const BoundJob *job = &world->model->jobs[run->job];
-    if (run->suspended)
+    if (run->suspended || (run->victim && run->eviction.control == JOB_CONTROL_SUSPEND))
         return NEVER;
     const Time estimated = time_after(run->start, job->estimate);
     const bool outlived = estimated <= world->now && run->end > world->now;

@@ -103,6 +103,7 @@ typedef struct DomainChoice {
     const DomainLevel *level;
     int32_t place[REF_HOSTS + 1]; /* by domain: from 1 in the order in which they are filled; or 0 */
     int32_t most_hosts[REF_HOSTS + 1];
+    bool in_turn; /* each is filled before the next, even if a later one has a host with room for all */
 } DomainChoice;
 
 bool ref_place_in_domains(const Attempt *attempt, const Alternative *alternative, Allocations *allocs);
@@ -285,6 +286,8 @@ int64_t ref_multifactor(const World *world, JobId job);
 
 /* The longest chain of QOS that preempt down to the job's. */
 uint32_t ref_qos_depth(const World *world, JobId job);
+/* When a run that some job may preempt ceases to be exempt; or NEVER. */
+Time ref_exempt_end(const World *world, const RefRun *run);
 void ref_slurm_candidates(World *world, JobId job, RunList *candidates);
 
 /* slurm_loops.c */
