@@ -63,6 +63,7 @@ static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *id
                      .one_host = true,
                      .idle_gpus = shape->least_gpus,
                      .host_gpus = UNLIMITED,
+.host_cpu = UNLIMITED,
                      .gpus_everywhere = true,
                      .gauges = gauges};
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
@@ -80,6 +81,7 @@ static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *id
         const Amount gpus =
             chunk->gpu.use == USE_IDLE ? 0 : chunk_idle_need(chunk, chunk_least_tasks(chunk), false);
         traits.host_gpus = MIN(traits.host_gpus, gpus);
+        traits.host_cpu = MIN(traits.host_cpu, chunk_cpu_need(chunk, chunk_least_tasks(chunk)));
         if (use_is_time_sliced(chunk->gpu.use))
             traits.idle_gpus = traits.host_gpus = 0;
     }

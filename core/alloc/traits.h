@@ -35,6 +35,7 @@ typedef struct {
     bool claims_shared;   /* it holds something beyond its hosts, such as a shared resource */
     Amount idle_gpus;     /* how much idle GPU capacity it needs at least; 0 if it can join others */
     Amount host_gpus;     /* and how much of that on any one of its hosts */
+    Amount host_cpu; /* the slots that it takes on any one, at least */
     bool gpus_everywhere; /* it takes a GPU on each of its hosts */
     bool packs;           /* it takes GPUs of its own on one host, the fullest that has room */
     bool by_slots; /* it takes just its least slots, and fits exactly when its partition has as many free */
@@ -46,14 +47,19 @@ typedef struct {
 /* By shape. `idle` is the cluster with every host up and idle. */
 Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets);
 
+/* The slots that so many tasks of a chunk take on a host, rounded down. */
+static inline Amount chunk_cpu_need(const Chunk *chunk, int32_t tasks) {
+    const Claim *cpu = &chunk->claims[0];
+    return cpu->rule == CLAIM_PER_TASK   ? cpu->amount * tasks
+           : cpu->rule == CLAIM_BY_TASKS ? (Amount)((Integral)cpu->amount * tasks / chunk->min_tasks)
+                                         : cpu->amount;
+}
+
 /* What so many tasks of a chunk need to find idle on a host: GPU capacity, or slots if it takes no GPUs. */
 static inline Amount chunk_idle_need(const Chunk *chunk, int32_t tasks, bool first) {
     const GpuNeed *need = &chunk->gpu;
-    const Claim *cpu = &chunk->claims[0];
     if (need->use == USE_IDLE)
-        return cpu->rule == CLAIM_PER_TASK   ? cpu->amount * tasks
-               : cpu->rule == CLAIM_BY_TASKS ? (Amount)((Integral)cpu->amount * tasks / chunk->min_tasks)
-                                             : cpu->amount;
+        return chunk_cpu_need(chunk, tasks);
     if (need->rule == CLAIM_PER_JOB && !first)
         return 0;
     return gpu_need_each(need) *

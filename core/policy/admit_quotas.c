@@ -214,7 +214,7 @@ static bool quotas_class_order(void *state, const JobClass *job_class, ClassOrde
     const QuotaClass *class = class_of(state, job_class);
     if (class->quota == NO_ID)
         return false;
-    *order = (ClassOrder){{order->levels[0], INT64_MAX, 0}, NO_ID, class->level->group};
+    *order = (ClassOrder){{order->levels[0], INT64_MAX, 0}, NO_ID, class->level->group, order->depth};
     return true;
 }
 

@@ -86,6 +86,7 @@ typedef struct {
     int64_t levels[ORDER_LEVELS]; /* at first: minus the queue's priority, minus the job's priority, and 0 */
     uint32_t account;             /* for `account_key`: any number of the policy's own, or NO_ID */
     uint32_t group;               /* for `group_key`: likewise */
+    uint32_t depth; /* it counts before the levels. With any but 0, every suspended job resumes ahead */
 } ClassOrder;
 
 /* ---- Admission ---- */
@@ -108,6 +109,8 @@ typedef struct {
     bool any_likeness; /* of a filter: the scope takes in every job of that shape and queue */
     bool lasts;        /* of `admit`, with SCOPE_ALIKE: it outlives the pass, to `until` or its release */
     bool reclaimable;  /* preemption could lift it */
+    Time estimate;     /* of a filter, with SCOPE_LONGER: a shorter one than the job's from which it holds; or 0 */
+    const Demand *spared; /* of a filter: one pending job that the scope leaves out; or NULL */
 } Verdict;
 
 #define ADMITTED ((Verdict){.reason = REASON_NONE})

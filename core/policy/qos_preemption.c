@@ -31,7 +31,7 @@ typedef struct {
     Eviction eviction; /* of its jobs */
     int64_t priority;
     bool has_jobs, can_yield, preempts, is_preempted;
-    int64_t depth; /* the longest chain of groups with jobs that preempt down to it */
+    uint32_t depth; /* the longest chain of groups with jobs that preempt down to it */
 } Group;
 
 typedef struct {
@@ -197,7 +197,7 @@ static void destroy(void *state) {
 static bool class_order(void *state, const JobClass *class, ClassOrder *order) {
     const Preemption *preemption = state;
     if (preemption->by_qos)
-        order->levels[0] += preemption->groups[group_of(preemption, class)].depth << 34;
+        order->depth = preemption->groups[group_of(preemption, class)].depth;
     return preemption->orders;
 }
 

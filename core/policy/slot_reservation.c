@@ -19,7 +19,7 @@ typedef struct {
     const PolicyContext *context;
     const Model *model;
     SlotReservation *by_queue;
-    IdList active; /* the queues that are reserving */
+    IdList active; /* the queues that are reserving, by seniority */
     uint64_t begun, pass;
 } Reservations;
 
@@ -109,7 +109,11 @@ static void reservation_end(Reservations *self, uint32_t queue, Time lapsed) {
         bitset_remove(self->by_queue[queue].hosts, alloc->host);
     self->by_queue[queue].job = NO_ID;
     self->by_queue[queue].until = lapsed;
-    id_list_remove(&self->active, queue);
+    uint32_t kept = 0;
+    VEC_EACH (other, &self->active)
+        if (*other != queue)
+            self->active.items[kept++] = *other;
+    self->active.count = kept;
 }
 
 static void reserve_advance(void *state, Time now) {
@@ -203,23 +207,15 @@ static bool takes_reserved(const Reservations *self, const SlotReservation *held
     return idle_taken > 0 && host->gpu_idle - idle_taken < gpus_needed(self, held, alloc->host);
 }
 
-static bool may_borrow(const Reservations *self, const SlotReservation *held, JobId job, Time now) {
-    const Model *model = self->model;
-    if (!model->scenario->queues[model_class(model, job)->queue].backfill)
-        return false;
-    return held->room_time != NEVER && time_after(now, model->jobs[job].estimate) <= held->room_time;
+/* The least estimate with which a job of a queue may not borrow. */
+static Time borrows_below(const Reservations *self, const SlotReservation *held, uint32_t queue, Time now) {
+    return self->model->scenario->queues[queue].backfill && held->room_time != NEVER
+               ? MAX(held->room_time - now + 1, 0)
+               : 0;
 }
 
 static bool reserve_filters_now(const void *state) {
     return ((const Reservations *)state)->active.count > 0;
-}
-
-/* A queue's reserving job may take what is refused to others of its shape. */
-static Scope refusal_scope(const Reservations *self, const Demand *demand, uint32_t queue) {
-    const SlotReservation *own = &self->by_queue[queue];
-    if (own->job != NO_ID && own->demand.shape == demand->shape)
-        return SCOPE_JOB;
-    return self->model->scenario->queues[queue].backfill ? SCOPE_LONGER : SCOPE_LARGER;
 }
 
 static Verdict reserve_filter(void *state, const Demand *demand, const Placement *so_far,
@@ -229,12 +225,18 @@ static Verdict reserve_filter(void *state, const Demand *demand, const Placement
     const SlotReservation *own = &self->by_queue[own_queue];
     VEC_EACH (queue, &self->active) {
         const SlotReservation *held = &self->by_queue[*queue];
+        /* A queue's reserving job may take what is refused to others of its shape. */
+        const bool spares_one =
+            own->job != NO_ID && own->demand.shape == demand->shape && own->seniority <= held->seniority;
         if ((!held->reaches_out && !bitset_has(held->hosts, alloc->host)) ||
-            (own->job == demand->job && own->seniority <= held->seniority))
+            (spares_one && own->job == demand->job))
             continue;
-        if (takes_reserved(self, held, demand, so_far, alloc) && !may_borrow(self, held, demand->job, now))
+        const Time estimate = borrows_below(self, held, own_queue, now);
+        if (self->model->jobs[demand->job].estimate >= estimate &&
+            takes_reserved(self, held, demand, so_far, alloc))
             return (Verdict){REASON_SLOT_RESERVATION, held->job, held->until,
-                             refusal_scope(self, demand, own_queue), .any_likeness = true};
+                             estimate > 0 ? SCOPE_LONGER : SCOPE_LARGER,
+                             .any_likeness = true, .estimate = estimate, .spared = spares_one ? &own->demand : NULL};
     }
     return ADMITTED;
 }

@@ -69,11 +69,11 @@ void victim_list_note(VictimList *list, const JobChange *change) {
     }
 }
 
-/* The part of its slots that is in use, scaled so that unequal parts stay unequal. */
+/* The part of its slots that is in use, finely scaled, and then its place: a heap does not order ties. */
 static int64_t host_load_of(const PolicyContext *context, HostId host) {
     const Amount slots = context->model->scenario->cluster.hosts[host].capacity[RESOURCE_CPU];
     const Amount used = slots - cluster_state_host(context->state, host)->free[RESOURCE_CPU];
-    return (int64_t)((double)used / (double)MAX(slots, 1) * 0x1p52);
+    return (int64_t)((double)used / (double)MAX(slots, 1) * 0x1p42) * MAX_HOSTS + host;
 }
 
 void victim_list_begin(VictimList *list) {

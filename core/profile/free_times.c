@@ -132,18 +132,9 @@ static void list_build(FreeTimes *all, List *list) {
     list->seen = all->changes->count;
 }
 
-static Free shape_need(const Placer *placer, const Shape *shape) {
-    Free need = {placer_traits(placer, shape)->host_gpus, UNLIMITED};
-    SHAPE_EACH_CHUNK (chunk, shape) {
-        const Amount cpu =
-            chunk->gpu.use == USE_IDLE ? chunk_idle_need(chunk, chunk_least_tasks(chunk), false) : 0;
-        need.cpu = MIN(need.cpu, cpu);
-    }
-    return need;
-}
-
 static List *list_find(FreeTimes *all, const Shape *shape) {
-    const Free need = shape_need(all->placer, shape);
+    const Traits *traits = placer_traits(all->placer, shape);
+    const Free need = {traits->host_gpus, traits->host_gpus > 0 ? 0 : traits->host_cpu};
     VEC_EACH (list, &all->lists)
         if ((*list)->need.gpus == need.gpus && (*list)->need.cpu == need.cpu)
             return *list;

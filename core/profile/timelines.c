@@ -22,6 +22,7 @@ struct Timelines {
     Demand demand;
     Time from, until;
     bool starting;
+    Time refused_from;
     Amount *shared_free, *shared_least; /* by resource: at one instant, and the least until it ends */
     VEC(Candidate) candidates;
     const FreeTime *next_host, *last_host; /* those that have yet to be looked at */
@@ -178,6 +179,7 @@ static bool shared_allows(const Timelines *all, const Placement *so_far, const A
 
 bool timelines_allows(void *self, const Placement *so_far, const Allocation *alloc) {
     Timelines *all = self;
+    all->refused_from = 0;
     if (claims_shared(all, &all->demand) && !shared_allows(all, so_far, alloc))
         return false;
     if (all->hosts[alloc->host].bookings.count == 0)
@@ -187,9 +189,15 @@ bool timelines_allows(void *self, const Placement *so_far, const Allocation *all
     for (uint32_t stretch = timeline_stretch(timeline, all->from);
          timeline_reaches(timeline, stretch, all->from, all->until);
          stretch++, demand.counting = COUNTING_HELD)
-        if (!timeline_has_room(timeline, &all->context, stretch, &demand, alloc))
+        if (!timeline_has_room(timeline, &all->context, stretch, &demand, alloc)) {
+            all->refused_from = MAX(timeline->starts.items[stretch] - all->from, 0) + 1;
             return false;
+        }
     return true;
+}
+
+Time timelines_refused_from(const Timelines *all) {
+    return all->refused_from;
 }
 
 bool timelines_take(void *self, const Allocation *alloc) {

@@ -38,3 +38,6 @@ void timelines_consider(Timelines *all, const Demand *demand);
 bool timelines_allows(void *all, const Placement *so_far, const Allocation *alloc);
 bool timelines_take(void *all, const Allocation *alloc);
 void timelines_undo(void *self, const Allocation *alloc);
+
+/* After timelines_allows has refused: the least estimate for which it would, or 0 if that is not known. */
+Time timelines_refused_from(const Timelines *all);

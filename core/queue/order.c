@@ -1,13 +1,13 @@
 #include "core/queue/order.h"
 
 typedef struct {
-    int64_t levels[ORDER_LEVELS];
+    int64_t levels[1 + ORDER_LEVELS]; /* the depth, and then a class's own */
     uint32_t id;
 } Levels;
 
 static int levels_compare(const void *a, const void *b) {
     const int64_t *first = ((const Levels *)a)->levels, *second = ((const Levels *)b)->levels;
-    for (int i = 0; i < ORDER_LEVELS; i++)
+    for (int i = 0; i <= ORDER_LEVELS; i++)
         if (first[i] != second[i])
             return first[i] < second[i] ? -1 : 1;
     return 0;
@@ -45,20 +45,32 @@ static void place_fill(Order *order, Names *accounts, ClassPlace *place, const C
     order->moves |= place->account != NO_ID || place->group != NO_ID || policy->job_drift;
 }
 
+/* The first of some sorted levels that is no earlier than a class of depth 0 with this first level. */
+static uint32_t first_rank_from(const GArray *sorted, int64_t first_level) {
+    const Levels wanted = {{0, first_level, INT64_MIN}, 0};
+    uint32_t low = 0;
+    for (uint32_t high = sorted->len; low < high;) {
+        const uint32_t middle = (low + high) / 2;
+        if (levels_compare(&g_array_index(sorted, Levels, middle), &wanted) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Replaces each class's place in `distinct` by the rank of those levels. */
 static void levels_rank(Order *order, const Model *model, GArray *distinct) {
     g_array_sort(distinct, levels_compare);
     g_autofree uint32_t *ranks = g_new(uint32_t, distinct->len);
     for (uint32_t rank = 0; rank < distinct->len; rank++)
         ranks[g_array_index(distinct, Levels, rank).id] = rank;
-    for (uint32_t queue = 0; queue < model->scenario->queue_count; queue++)
-        order->queue_levels[queue] = NO_ID;
     for (uint32_t id = 0; id < model->class_count; id++) {
         if (!model->classes[id].shape)
             continue;
-        uint32_t *least = &order->queue_levels[model->classes[id].queue];
-        order->classes[id].level = ranks[order->classes[id].level];
-        *least = MIN(*least, order->classes[id].level);
+        const uint32_t rank = order->classes[id].level = ranks[order->classes[id].level];
+        order->queue_levels[model->classes[id].queue] =
+            first_rank_from(distinct, g_array_index(distinct, Levels, rank).levels[1]);
     }
 }
 
@@ -74,11 +86,12 @@ void order_init(Order *order, const Model *model, const ActivePolicies *policies
             continue;
         ClassOrder said = {
             {-(int64_t)model->scenario->queues[class->queue].priority, -(int64_t) class->priority},
-            NO_ID,
-            NO_ID};
+            .account = NO_ID,
+            .group = NO_ID};
         const ActivePolicy *policy = class_ask(policies, class, &said);
-        Levels levels = {.id = names_intern(seen, said.levels, sizeof said.levels) - 1};
-        memcpy(levels.levels, said.levels, sizeof said.levels);
+        Levels levels = {{said.depth}, 0};
+        memcpy(levels.levels + 1, said.levels, sizeof said.levels);
+        levels.id = names_intern(seen, levels.levels, sizeof levels.levels) - 1;
         if (levels.id == distinct->len)
             g_array_append_val(distinct, levels);
         order->classes[id] = (ClassPlace){levels.id, NO_ID, NO_ID, policy};

@@ -28,7 +28,7 @@ typedef struct {
 typedef struct {
     ClassPlace *classes;
     VEC(OrderAccount) accounts;
-    uint32_t *queue_levels; /* by queue: the least of its classes' */
+    uint32_t *queue_levels; /* by queue: the level ahead of which its suspended jobs resume */
     bool keyed;             /* some class has job keys */
     bool moves;             /* some has an account, a group or a drift */
     bool grouped;

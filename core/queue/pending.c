@@ -21,7 +21,8 @@ static void eq_init(EqClass *eq, const PendingQueue *queue, const Placer *placer
                     .class = class,
                     .place = &queue->order->classes[class_id],
                     .partition = queue->model->queue_partition[class->queue],
-                    .first_mem = NO_ID};
+                    .first_mem = NO_ID,
+.singled_out = NO_ID};
 }
 
 static uint32_t policy_index(const ActivePolicy *active) {
@@ -226,17 +227,23 @@ SortKey pending_prepare(PendingQueue *queue, JobId job) {
     return stored_key(queue, job);
 }
 
+/* One that is singled out is below every corner. */
+static Time filed_estimate(const PendingQueue *queue, const EqClass *eq, JobId job) {
+    return job == eq->singled_out ? -1 : queue->model->jobs[job].estimate;
+}
+
 static void job_file(PendingQueue *queue, Subqueue *subqueue, JobId job) {
     const BoundJob *bound = &queue->model->jobs[job];
     if (!subqueue->jobs && subqueue->account != NO_ID)
         *vec_add(&queue->account_subqueues[subqueue->account]) = subqueue_id(queue, subqueue);
     const SortKey key = stored_key(queue, job);
+    const Time estimate = filed_estimate(queue, subqueue->eq, job);
     const TreeNode *root = &queue->forest.nodes[subqueue->jobs];
-    const bool unseen = subqueue->jobs && key > root->key && bound->estimate >= root->least_estimate &&
+    const bool unseen = subqueue->jobs && key > root->key && estimate >= root->least_estimate &&
                         bound->mem_mib >= root->least_mem;
     if (!unseen)
         subqueue_unfile(queue, subqueue);
-    tree_add(&queue->forest, &subqueue->jobs, key, bound->estimate, bound->mem_mib, job);
+    tree_add(&queue->forest, &subqueue->jobs, key, estimate, bound->mem_mib, job);
     if (!unseen)
         subqueue_file(queue, subqueue);
 }
@@ -263,10 +270,33 @@ void pending_add(PendingQueue *queue, JobId job, bool dependent) {
 JobId pending_remove(PendingQueue *queue, JobId job, bool dependent) {
     Subqueue *subqueue = pending_subqueue(queue, job) + dependent;
     subqueue->eq->eligible -= !dependent;
+    subqueue->eq->singled_out = subqueue->eq->singled_out == job ? NO_ID : subqueue->eq->singled_out;
     if (!heap_is_empty(&queue->expiries))
         heap_remove(&queue->expiries, job);
     job_unfile(queue, subqueue, job);
     return subqueue->jobs ? (JobId)subqueue->filed : NO_ID;
+}
+
+/* Its subqueue keeps its floor, and so its place in an iteration. */
+static void job_refile(PendingQueue *queue, JobId job) {
+    Subqueue *subqueue = pending_subqueue(queue, job);
+    const SortKey key = stored_key(queue, job);
+    subqueue_unfile(queue, subqueue);
+    tree_remove(&queue->forest, &subqueue->jobs, key);
+    tree_add(&queue->forest, &subqueue->jobs, key, filed_estimate(queue, subqueue->eq, job),
+             queue->model->jobs[job].mem_mib, job);
+    subqueue_file_at(queue, subqueue, subqueue->floor);
+}
+
+void pending_single_out(PendingQueue *queue, JobId job) {
+    EqClass *eq = pending_subqueue(queue, job)->eq;
+    const JobId before = eq->singled_out;
+    if (before == job)
+        return;
+    eq->singled_out = job;
+    if (before != NO_ID)
+        job_refile(queue, before);
+    job_refile(queue, job);
 }
 
 static void job_rekey(PendingQueue *queue, JobId job) {

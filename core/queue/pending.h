@@ -39,6 +39,7 @@ typedef struct {
     const ClassPlace *place;
     uint32_t partition;
     uint32_t first_mem;
+    JobId singled_out; /* or NO_ID */
     uint32_t eligible;  /* how many of its jobs wait for no dependency */
     SortKey group_term; /* as of pending_regroup */
 } EqClass;
@@ -113,6 +114,9 @@ JobId pending_remove(PendingQueue *queue, JobId job, bool dependent);
 
 /* Takes a subqueue out of the passes, or puts it back. */
 void pending_hold(PendingQueue *queue, Subqueue *subqueue, bool held);
+
+/* Has no search pass over a job that is pending and waits for no dependency, in place of the last such job of its class. */
+void pending_single_out(PendingQueue *queue, JobId job);
 
 /* After something that may have lowered an account's key. */
 void pending_refloor(PendingQueue *queue, uint32_t account);

@@ -21,17 +21,14 @@ static bool refusal_is_typical(const Filters *filters, const EqClass *eq) {
 
 static Corner refusal_corner(const Filters *filters) {
     const Scheduler *scheduler = filters->scheduler;
-    const Demand *demand = filters->demand;
-    if (filters->scope == SCOPE_LONGER)
-        return (Corner){demand->mem, scheduler->model->jobs[demand->job].estimate};
-    return (Corner){demand->mem,
-                    filters->backfill && scheduler->profile.shadow ? shadow_overrun(scheduler) : 0};
+    const Time overrun = filters->backfill && scheduler->profile.shadow ? shadow_overrun(scheduler) : 0;
+    return (Corner){filters->demand->mem, MAX(filters->estimate, overrun)};
 }
 
 /* While it matters which jobs are blocked, none can be skipped, but they need not all be tried. */
 static void blocked_note(Pass *pass, EqClass *eq, const Filters *filters) {
     if (filters->scope == SCOPE_JOB || filters->alike_only || eq->traits->non_monotonic ||
-        filters->passed_over > 0)
+        filters->passed_over > 0 || filters->spared != NO_ID)
         return;
     eq->blocked = refusal_corner(filters);
     eq->blocked_visit = pass->scheduler->iterator.visit;
@@ -45,6 +42,8 @@ static void refusal_note(Pass *pass, EqClass *eq, const Filters *filters) {
         return;
     const Corner corner = refusal_corner(filters);
     const bool lasting = firm && filters->passed_over == 0;
+    if (filters->spared != NO_ID)
+        pending_single_out(&scheduler->pending, filters->spared);
     if (filters->alike_only) {
         if (lasting)
             iterator_limit(&scheduler->iterator, corner);
@@ -163,8 +162,9 @@ G_GNUC_NO_INLINE static Try job_place(Pass *pass, EqClass *eq, const Demand *dem
                           ? only
                           : no_fit_only_hosts(scheduler, eq, no_fit_under(eq, profile->shadow), demand->mem);
     }
-    if (place(scheduler->placer, scheduler->state, demand,
-              filters_any(&filters) || filter.only ? &filter : NULL, &scheduler->placement)) {
+    if (filters_any(&filters) ? filters_place(&filters, eq, filter)
+                              : place(scheduler->placer, scheduler->state, demand, filter.only ? &filter : NULL,
+                                      &scheduler->placement)) {
         if (scheduler->pending.moves)
             iterator_started(&scheduler->iterator);
         pass->dirty |= pass->provisional;
@@ -187,8 +187,10 @@ static inline bool job_is_known_blocked(Pass *pass, EqClass *eq, const BoundJob 
         eq->skip.full.mem = blocking_matters(pass, eq) ? UNLIMITED : 0;
         return true;
     }
-    if (eq->full.mem != UNLIMITED && bound->mem_mib >= no_fit_from(scheduler, eq, &eq->full, NULL))
+    if (eq->full.mem != UNLIMITED && bound->mem_mib >= no_fit_from(scheduler, eq, &eq->full, NULL)) {
+        eq->skip.full.mem = blocking_matters(pass, eq) ? UNLIMITED : eq->full.mem;
         return true;
+    }
     if (pass->reserving && corner_has(eq_blocked(scheduler, eq), bound->mem_mib, bound->estimate))
         return true;
     if (!scheduler->profile.shadow || eq->preempts || bound->estimate < shadow_overrun(scheduler))

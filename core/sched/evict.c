@@ -11,6 +11,8 @@ void evictions_clear(Scheduler *scheduler) {
         g_free(evictions->on_host[host].items);
     if (evictions->remnants)
         g_hash_table_destroy(evictions->remnants);
+    if (evictions->changes)
+        arena_free(evictions->changes->arena);
     g_free(evictions->on_host);
     g_free(evictions->by.items);
     g_free(evictions->due.items);
@@ -147,12 +149,15 @@ static bool is_first_on_host(const Placement *placement, const Allocation *alloc
 static void suspended_list(Scheduler *scheduler, Running *running, bool listed) {
     Evictions *evictions = &scheduler->evictions;
     Interruption *interruption = running->interruption;
-    if (!evictions->on_host)
+    if (!evictions->on_host) {
         evictions->on_host = g_new0(IdList, scheduler->model->scenario->cluster.host_count);
+        evictions->changes = host_changes_new(scheduler->model);
+    }
     evictions->count += listed ? 1 : -1;
     VEC_EACH (alloc, &interruption->full) {
         if (!is_first_on_host(&interruption->full, alloc))
             continue;
+        host_changes_note(evictions->changes, alloc->host);
         if (listed)
             *vec_add(&evictions->on_host[alloc->host]) = running->slot;
         else
@@ -241,9 +246,9 @@ static bool suspended_try(Scheduler *scheduler, Running *running) {
     return resumes;
 }
 
-/* By its queue's level, and then by submission. */
+/* By its queue's line, and then by submission. */
 static uint64_t resumption_key(const Scheduler *scheduler, const Running *running) {
-    return (uint64_t)scheduler->order.queue_levels[running->class->queue] << 32 | running->demand.job;
+    return (uint64_t)scheduler->model->scenario->queues[running->class->queue].line << 32 | running->demand.job;
 }
 
 static int resumption_compare(const void *a, const void *b, void *context) {
@@ -259,7 +264,7 @@ bool suspended_resume(Scheduler *scheduler, Partition *partition, uint32_t *from
     IdList *due = &scheduler->only;
     due->count = 0;
     VEC_EACH (slot, &partition->resumable) {
-        const uint64_t own = resumption_key(scheduler, running_set_slot(&scheduler->running, *slot)) >> 32;
+        const uint32_t own = scheduler->order.queue_levels[running_set_slot(&scheduler->running, *slot)->class->queue];
         if (*from <= own && own <= level)
             *vec_add(due) = *slot;
     }

@@ -24,6 +24,8 @@ void filters_init(Filters *filters, Scheduler *scheduler, const Demand *demand, 
     filters->refused = filters->counted = filters->held = filters->unreclaimable = filters->alike_only =
         false;
     filters->scope = SCOPE_LARGER;
+    filters->estimate = 0;
+    filters->spared = NO_ID;
     filters->taken = filters->passed_over = 0;
     if (scheduler->policies.concern_some)
         POLICY_EACH (each, &scheduler->policies, job_policies(scheduler, demand->job)->filters) {
@@ -39,6 +41,16 @@ void filters_drop_holding(Filters *filters) {
         filters->policies &= ~((uint32_t)each->policy->filter_holds << each->index);
 }
 
+void filters_narrow(Filters *filters, Scope scope, Time estimate, JobId spared) {
+    const bool spares_two = spared != NO_ID && filters->spared != NO_ID && spared != filters->spared;
+    filters->scope = spares_two ? SCOPE_JOB : MIN(filters->scope, scope);
+    filters->spared = MIN(filters->spared, spared);
+    if (scope == SCOPE_LONGER && estimate == 0)
+        estimate = filters->scheduler->model->jobs[filters->demand->job].estimate;
+    if (scope == SCOPE_LONGER)
+        filters->estimate = MAX(filters->estimate, estimate);
+}
+
 static bool filters_refuse(Filters *filters, const ActivePolicy *by, Verdict verdict) {
     if (!filters->refused) {
         filters->first = verdict;
@@ -49,15 +61,15 @@ static bool filters_refuse(Filters *filters, const ActivePolicy *by, Verdict ver
     filters->held |= by && by->policy->filter_holds;
     filters->unreclaimable |= by && by->policy->filter_holds && !verdict.reclaimable;
     filters->alike_only |= !verdict.any_likeness;
-    filters->scope = MIN(filters->scope, verdict.scope);
+    filters_narrow(filters, verdict.scope, verdict.estimate, verdict.spared ? verdict.spared->job : NO_ID);
     return false;
 }
 
-static bool backfill_refuse(Filters *filters) {
+static bool backfill_refuse(Filters *filters, Time estimate) {
     /* Whether a job ends by the shadow time is all that an EASY reservation asks of its estimate. */
     const Scope scope = filters->scheduler->profile.shadow ? SCOPE_LARGER : SCOPE_LONGER;
     return filters_refuse(filters, NULL,
-                          (Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true});
+                          (Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true, .estimate = estimate});
 }
 
 static bool policy_allows(Filters *filters, const ActivePolicy *active, const Placement *so_far,
@@ -67,36 +79,17 @@ static bool policy_allows(Filters *filters, const ActivePolicy *active, const Pl
     return verdict.reason == REASON_NONE || filters_refuse(filters, active, verdict);
 }
 
-/* Adds `sign` times the slots and GPU capacity that a placement has on a host. */
-static void held_add(Free *sum, const Placement *placement, HostId host, int32_t sign) {
-    VEC_EACH (alloc, placement) {
-        sum->cpu += alloc->host == host ? sign * alloc->cpu : 0;
-        sum->gpus += alloc->host == host ? sign * alloc->gpu_amount : 0;
-    }
-}
-
-/* Whether an allocation leaves free what the suspended jobs that its job may not displace need back. */
-static bool suspended_allow(Filters *filters, const Allocation *alloc) {
-    const Scheduler *scheduler = filters->scheduler;
-    const JobClass *class = model_class(scheduler->model, filters->demand->job);
-    Free needed = {0, 0};
-    JobId keeper = NO_ID;
-    VEC_EACH (slot, &scheduler->evictions.on_host[alloc->host]) {
-        const Running *suspended = running_set_slot(&scheduler->running, *slot);
-        const ActivePolicy *by = scheduler->evictions.by.items[*slot];
-        if (!by->policy->may_displace || by->policy->may_displace(by->state, class, suspended))
-            continue;
-        held_add(&needed, &suspended->interruption->full, alloc->host, 1);
-        held_add(&needed, &suspended->placement, alloc->host, -1);
-        keeper = suspended->demand.job;
-    }
-    const HostState *host = cluster_state_host(scheduler->state, alloc->host);
-    if ((needed.cpu == 0 || host->free[RESOURCE_CPU] - alloc->cpu >= needed.cpu) &&
-        (needed.gpus == 0 || alloc->gpu_amount == 0 || host->gpu_idle - alloc->gpu_amount >= needed.gpus))
-        return true;
+static bool suspended_refuse(Filters *filters, JobId keeper) {
     return filters_refuse(
         filters, NULL,
         (Verdict){REASON_SLOT_RESERVATION, keeper, .scope = SCOPE_LARGER, .any_likeness = true});
+}
+
+static bool suspended_allow(Filters *filters, const Allocation *alloc) {
+    const Scheduler *scheduler = filters->scheduler;
+    const JobId keeper = suspended_keeper(scheduler, model_class(scheduler->model, filters->demand->job),
+                                          alloc->host, (Free){alloc->gpu_amount, alloc->cpu});
+    return keeper == NO_ID || suspended_refuse(filters, keeper);
 }
 
 static bool filters_allow(void *context, const Placement *so_far, const Allocation *alloc) {
@@ -107,7 +100,7 @@ static bool filters_allow(void *context, const Placement *so_far, const Allocati
     if (filters->suspended && !suspended_allow(filters, alloc))
         return false;
     return !filters->reserved.allows || filters->reserved.allows(filters->reserved.context, so_far, alloc) ||
-           backfill_refuse(filters);
+           backfill_refuse(filters, timelines_refused_from(filters->scheduler->profile.timelines));
 }
 
 static bool filters_keep(Filters *filters, const Allocation *alloc) {
@@ -116,7 +109,7 @@ static bool filters_keep(Filters *filters, const Allocation *alloc) {
             !policy_allows(filters, each, &filters->scheduler->taken, alloc))
             return false;
     return !filters->reserved.take || filters->reserved.take(filters->reserved.context, alloc) ||
-           backfill_refuse(filters);
+           backfill_refuse(filters, 0);
 }
 
 static bool filters_take(void *context, const Allocation *alloc) {
@@ -143,13 +136,26 @@ Filter filters_join(Filters *filters) {
                                              placer_traits(scheduler->placer, filters->demand->shape))
                             : (Filter){0};
     if (filters->reserved.avoid && !scheduler->profile.shadow)
-        filters->scope = SCOPE_LONGER; /* the hosts that it must avoid depend on its estimate */
+        filters_narrow(filters, SCOPE_LONGER, 0, NO_ID); /* the hosts that it must avoid depend on its estimate */
     bool takes = filters->reserved.take != NULL;
     POLICY_EACH (each, &scheduler->policies, filters->policies)
         takes |= each->policy->filter_judges_gpus;
     const bool allows = filters->policies || filters->suspended || filters->reserved.allows;
     return (Filter){filters, .avoid = filters->reserved.avoid, .allows = allows ? filters_allow : NULL,
                     .take = takes ? filters_take : NULL, .undo = takes ? filters_undo : NULL};
+}
+
+bool filters_place(Filters *filters, const EqClass *eq, Filter filter) {
+    Scheduler *scheduler = filters->scheduler;
+    const uint64_t *owed = filters->suspended && scheduler->skips ? suspended_owed_hosts(scheduler, eq) : NULL;
+    for (uint32_t word = 0; owed && filter.avoid && word < scheduler->state->up.words; word++)
+        scheduler->avoided[word] = owed[word] | filter.avoid[word];
+    filter.avoid = !owed ? filter.avoid : filter.avoid ? scheduler->avoided : owed;
+    if (place(scheduler->placer, scheduler->state, filters->demand, &filter, &scheduler->placement))
+        return true;
+    if (owed && (eq->traits->non_monotonic || place_fits(scheduler->placer, scheduler->state, filters->demand, NULL)))
+        suspended_refuse(filters, NO_ID);
+    return false;
 }
 
 bool filters_fit(Filters *filters, ClusterState *state) {
@@ -173,7 +179,7 @@ bool scheduler_would_place(Scheduler *scheduler, ClusterState *state, const Dema
     if (!placement) {
         if (filters_fit(&filters, state))
             return true;
-        const bool firm = scheduler->skips && filters.passed_over == 0 &&
+        const bool firm = scheduler->skips && filters.passed_over == 0 && filters.spared == NO_ID &&
                           !placer_traits(scheduler->placer, demand->shape)->non_monotonic;
         *scope = firm ? MIN(*scope, filters.scope) : SCOPE_JOB;
         return false;

@@ -2,7 +2,7 @@
  *
  *   scheduler.c, follow.c -> pass.c -> attempt.c -> preempt.c -> evict.c -> start_stop.c -> skip.c
  *
- * and any of them may ask filter.c. The others only answer questions: why.c, idle.c and refusal.c. */
+ * and any of them may ask filter.c. The others only answer questions: bare.c, suspended.c, why.c, idle.c and refusal.c. */
 #pragma once
 
 #include "core/queue/iterator.h"
@@ -61,9 +61,13 @@ typedef struct {
     bool released;         /* some verdict has been, since this was last cleared */
 } Holds;
 
+typedef struct OwedHosts OwedHosts;
+
 typedef struct {
     uint32_t count;
-    IdList *on_host; /* the slots of the suspended jobs that belong there; made when first needed */
+    IdList *on_host; /* the slots of the suspended jobs that belong there; made when first needed, */
+    HostChanges *changes; /* with this, which follows just the hosts that have any */
+    OwedHosts **owed; /* by equivalence class */
     VEC(const ActivePolicy *) by; /* by slot: the policy that suspended it */
     GHashTable *remnants;         /* the chunks and shapes of what suspended jobs keep */
     Victims due;                  /* those that are to be evicted when their grace time ends */
@@ -114,7 +118,7 @@ struct Scheduler {
     Placement placement, spare_placement;
     Placement taken; /* the allocations that the filters have let the job at hand take so far */
     IdList only;
-    uint64_t *only_bits;
+    uint64_t *only_bits, *avoided;
     VEC(ProvisionalRefusal) provisional;
     Victims victims;
     VEC(TrialStep) trial_steps;
@@ -186,6 +190,14 @@ void evictions_forget(Scheduler *scheduler, Running *running);
 /* Resumes those of a partition's suspended jobs that can be, whose queues' levels are from `*from` to
  * `level`, and moves `*from` past them. Returns whether there was any. */
 bool suspended_resume(Scheduler *scheduler, Partition *partition, uint32_t *from, uint32_t level);
+
+/* ---- suspended.c ---- */
+
+/* A suspended job that would lack what it needs back, if a job of this class took so much on a host; or NO_ID. */
+JobId suspended_keeper(const Scheduler *scheduler, const JobClass *class, HostId id, Free taken);
+
+/* A bitset of hosts on which that is so of any allocation of the class; or NULL. Some job must have been suspended. */
+const uint64_t *suspended_owed_hosts(Scheduler *scheduler, const EqClass *eq);
 
 /* ---- start_stop.c ---- */
 
@@ -274,7 +286,9 @@ typedef struct {
     bool held, unreclaimable; /* by a filter that holds; and by one whose verdict no preemption could lift */
     bool counted;             /* by a policy that counts what runs on other hosts too */
     bool alike_only;
-    Scope scope; /* the narrowest */
+    Scope scope;   /* the narrowest */
+    Time estimate; /* from which every refusal with SCOPE_LONGER holds */
+    JobId spared;  /* the one job that the scope leaves out; or NO_ID */
     Verdict first;
     const ActivePolicy *first_by; /* NULL if that was no policy's */
     uint32_t taken, passed_over;  /* allocations, by the last word on them */
@@ -287,11 +301,17 @@ static inline bool filters_any(const Filters *filters) {
     return filters->policies || filters->suspended || filters->backfill;
 }
 
+/* Narrows what their refusals say of other jobs. The last two are as in a verdict. */
+void filters_narrow(Filters *filters, Scope scope, Time estimate, JobId spared);
+
 /* Leaves out those whose refusal holds a job. */
 void filters_drop_holding(Filters *filters);
 
 /* The result points at them. */
 Filter filters_join(Filters *filters);
+
+/* Places a job of that class through what filters_join gave, in scheduler->placement. */
+bool filters_place(Filters *filters, const EqClass *eq, Filter filter);
 
 /* Whether the job fits a state through them. */
 bool filters_fit(Filters *filters, ClusterState *state);

@@ -54,7 +54,7 @@ static void filters_merge(Filters *seen, const Filters *filters) {
     seen->suspended |= filters->suspended;
     seen->backfill |= filters->backfill;
     seen->alike_only |= filters->alike_only;
-    seen->scope = MIN(seen->scope, filters->scope);
+    filters_narrow(seen, filters->scope, filters->estimate, filters->spared);
     seen->taken += filters->taken;
     seen->passed_over += filters->passed_over;
 }
@@ -328,6 +328,8 @@ Preemption preempt_for(Pass *pass, const Demand *demand, Filters *seen) {
         return PREEMPTION_FILTERED;
     profile_settle(&scheduler->profile);
     filters_init(seen, scheduler, demand, true);
+    if (bare && seen->backfill && bare_state_delays_shadow(scheduler, demand))
+        return PREEMPTION_FILTERED;
     Search search = {scheduler,
                      job_policies(scheduler, demand->job)->preempts,
                      demand,

@@ -70,7 +70,8 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                              .fences = fences_new(model),
                              .acceptances = g_new0(Acceptance, model->class_count),
                              .skips = scenario->policy.skips,
-                             .only_bits = bitset_new(scenario->cluster.host_count)};
+                             .only_bits = bitset_new(scenario->cluster.host_count),
+.avoided = bitset_new(scenario->cluster.host_count)};
     for (uint32_t id = 0; id < model->partition_count; id++)
         scheduler->partitions[id] = (Partition){.blocked = NO_ID, .newcomer = NO_ID, .first_gpu_job = NO_ID};
     scheduler->idle = placer_idle(scheduler->placer);
@@ -123,7 +124,7 @@ void scheduler_free(Scheduler *scheduler) {
                             scheduler->only.items,         scheduler->only_bits,
                             scheduler->provisional.items,  scheduler->victims.items,
                             scheduler->trial_steps.items,  scheduler->trial_starts.items,
-                            scheduler->trial_parts.items,  scheduler};
+                            scheduler->trial_parts.items, scheduler->avoided, scheduler};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }

@@ -9,12 +9,20 @@ void scheduler_touch(Scheduler *scheduler, uint32_t partition) {
     scheduler->partitions[partition].touched = true;
 }
 
+static void suspended_notice(Evictions *evictions, const Running *running) {
+    VEC_EACH (alloc, &running->placement)
+        if (evictions->on_host[alloc->host].count > 0)
+            host_changes_note(evictions->changes, alloc->host);
+}
+
 static inline void books_change(Scheduler *scheduler, Running *running, int32_t sign, bool guarded) {
     running->holds = sign > 0;
     if (running->time_sliced || scheduler->running.lists_every_job)
         running_set_list(&scheduler->running, running, sign > 0);
     if (scheduler->bare && !scheduler->searching)
         bare_states_occupy(scheduler, running, sign);
+    if (scheduler->evictions.count > 0 && !scheduler->searching)
+        suspended_notice(&scheduler->evictions, running);
     profile_occupy(&scheduler->profile, running, sign, guarded);
     if (scheduler->policies.concern_some)
         POLICY_EACH (each, &scheduler->policies, job_policies(scheduler, running->demand.job)->occupies)

@@ -214,8 +214,7 @@ static void set_cluster_alarms(Alarm *alarm) {
     EACH_HOST (host, world) {
         set_alarm(alarm, world->cluster->hosts[host].joins, NO_ID);
         for (uint32_t queue = 0; queue < world->scenario->queue_count; queue++)
-            if (bitset_has(world->scenario->queues[queue].hosts, host))
-                set_alarm(alarm, world->accepted[host] + world->scenario->queues[queue].accept_interval,
+            set_alarm(alarm, world->accepted[host] + world->scenario->queues[queue].accept_interval,
                           world->model->host_partition[host]);
         for (uint32_t i = 0; i < world->scenario->reservation_count; i++) {
             const Reservation *reservation = &world->scenario->reservations[i];

@@ -70,9 +70,10 @@ bool ref_take_turns(World *world, uint32_t partition, Tried (*turn)(World *world
     for (JobId job; (job = ref_first_pending(world, partition, tried)) != NO_ID; tried[job] = true) {
         if (!ref_is_eligible(world, job))
             continue;
-        if (ref_resume_lines(world, partition, next_line, ref_queue(world, job)->line))
+        const uint32_t line = ref_qos_depth(world, job) ? NO_ID - 1 : ref_queue(world, job)->line;
+        if (ref_resume_lines(world, partition, next_line, line))
             return true;
-        next_line = MAX(next_line, ref_queue(world, job)->line + 1);
+        next_line = MAX(next_line, line + 1);
         const Tried result = turn(world, job, pass);
         if (result == PREEMPTED || (result == STARTED && ref_order_has_groups(world)))
             return true;

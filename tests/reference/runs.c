@@ -193,8 +193,8 @@ void ref_stop(World *world, RefRun *run, JobState next) {
     result->end = run->end = world->now;
     run->over = true;
     world->loops[ref_partition(world, run->job)].stopped = true;
-    world->progress[run->job].requeued = world->now;
-    world->progress[run->job].queued = world->now + world->scenario->runtime.requeue_delay;
+    world->progress[run->job].requeued = world->progress[run->job].queued =
+        world->now + world->scenario->runtime.requeue_delay;
     free_hosts(world, run);
 }
 
