@@ -84,11 +84,6 @@ static bool booking_apply(HostTimeline *timeline, const TimelineContext *context
     return true;
 }
 
-bool timeline_book(HostTimeline *timeline, const TimelineContext *context, const Booking *booking) {
-    *vec_add(&timeline->bookings) = *booking;
-    return booking_apply(timeline, context, &timeline->bookings.items[timeline->bookings.count - 1]);
-}
-
 static int booking_compare(const void *a, const void *b) {
     const Time first = ((const Booking *)a)->until, second = ((const Booking *)b)->until;
     return (first > second) - (first < second);
@@ -113,7 +108,7 @@ static void pinned_gather(const HostTimeline *timeline, TimelineContext *context
         VEC_EACH (alloc, &running->placement)
             if (alloc->host == timeline->host)
                 *vec_add(&context->pinned) =
-                    (Booking){running->demand, *alloc, context->now, running->planned_end, true};
+                    (Booking){context->now, running->planned_end, true, false, running->demand, *alloc};
     }
     VEC_EACH (booking, &timeline->bookings)
         if (booking->pinned)
@@ -122,7 +117,7 @@ static void pinned_gather(const HostTimeline *timeline, TimelineContext *context
         qsort(context->pinned.items, context->pinned.count, sizeof(Booking), booking_compare);
 }
 
-bool timeline_build(HostTimeline *timeline, TimelineContext *context) {
+static void pinned_lay(HostTimeline *timeline, TimelineContext *context) {
     pinned_gather(timeline, context);
     timeline->starts.count = 0;
     *vec_add(&timeline->starts) = context->now;
@@ -147,8 +142,25 @@ bool timeline_build(HostTimeline *timeline, TimelineContext *context) {
         later = state;
     }
     timeline->built = true;
+    timeline->applied = 0;
+}
+
+bool timeline_build(HostTimeline *timeline, TimelineContext *context) {
+    if (!timeline->built)
+        pinned_lay(timeline, context);
     bool room = true;
-    VEC_EACH (booking, &timeline->bookings)
+    for (; timeline->applied < timeline->bookings.count; timeline->applied++) {
+        const Booking *booking = &timeline->bookings.items[timeline->applied];
         room &= booking->pinned || booking_apply(timeline, context, booking);
+    }
     return room;
+}
+
+bool timeline_is_idle(HostTimeline *timeline, const TimelineContext *context, Time at) {
+    if (timeline->idle_from < 0) {
+        timeline->idle_from = 0;
+        VEC_EACH (slot, &context->jobs->on_host[timeline->host])
+            timeline->idle_from = MAX(timeline->idle_from, running_set_slot(context->jobs, *slot)->planned_end);
+    }
+    return timeline->idle_from <= at && !timeline_first_booking(timeline, at, at + 1, false);
 }

@@ -5,11 +5,12 @@
 
 /* An allocation that will be on the host for a time. */
 typedef struct {
-    Demand demand;
-    Allocation alloc;
     Time from, until;
     bool pinned; /* it is on the allocation's own GPUs; otherwise on those that it would choose in each
                     stretch */
+    bool fills;  /* it has every GPU to itself */
+    Demand demand;
+    Allocation alloc;
 } Booking;
 
 /* What every timeline of a run needs. */
@@ -23,7 +24,10 @@ typedef struct {
 
 typedef struct {
     HostId host;
-    bool built;
+    bool built;       /* its stretches have the running jobs, */
+    uint32_t applied; /* and so many of the bookings */
+    uint32_t partial; /* how many bookings leave others some GPU */
+    Time idle_from;   /* when its last running job is planned to end; negative until that is asked for */
     VEC(Time) starts; /* of the stretches: the first is when it was built, and the last NEVER, when the host
                          is idle */
     VEC(char) states; /* a HostState for each */
@@ -32,12 +36,25 @@ typedef struct {
 
 void timeline_clear(HostTimeline *timeline);
 
-/* Builds it from the running jobs and the bookings. Returns false if one of those finds no room. */
+/* Brings its stretches up to date with the running jobs and the bookings. Returns false if a booking that it
+ * adds to them finds no room. */
 bool timeline_build(HostTimeline *timeline, TimelineContext *context);
 
-/* Adds a booking that is not pinned to a timeline that is built. Returns false if it lacks room in some
- * stretch. */
-bool timeline_book(HostTimeline *timeline, const TimelineContext *context, const Booking *booking);
+/* ---- What can be told without its stretches ---- */
+
+/* The booking that begins first of those that overlap a span of time, or with `filling` of those that also fill the
+ * host; or NULL. */
+static inline const Booking *timeline_first_booking(const HostTimeline *timeline, Time from, Time until, bool filling) {
+    const Booking *first = NULL;
+    VEC_EACH (booking, &timeline->bookings)
+        if (booking->from < until && from < booking->until && (booking->fills || !filling) &&
+            (!first || booking->from < first->from))
+            first = booking;
+    return first;
+}
+
+/* Whether nothing will be on the host at an instant. */
+bool timeline_is_idle(HostTimeline *timeline, const TimelineContext *context, Time at);
 
 /* The place of the last of some times, which are in order, that is no later than `at`; or 0. It has no branch
  * to mispredict. */

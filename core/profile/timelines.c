@@ -16,6 +16,9 @@ struct Timelines {
     TimelineContext context;
     HostTimeline *hosts;
     uint64_t *touched;   /* a bitset of those with bookings */
+    uint64_t *others;    /* scratch space: a bitset of the hosts that are no candidates */
+    bool skips, booked;
+    bool time_sliced; /* some job has been, so that hosts may be taken to be free too early */
     IdList sharers;      /* the slots of running jobs that hold shared resources, */
     VEC(Booking) shared; /* and the bookings that will */
     /* The job under consideration. */
@@ -44,6 +47,8 @@ Timelines *timelines_new(Placer *placer, const RunningSet *jobs, const Calendar 
                        .context = {placer, jobs, idle},
                        .hosts = g_new0(HostTimeline, cluster->host_count),
                        .touched = bitset_new(cluster->host_count),
+.others = bitset_new(cluster->host_count),
+.skips = jobs->model->scenario->policy.skips,
                        .shared_free = g_new0(Amount, cluster->resource_count),
                        .shared_least = g_new0(Amount, cluster->resource_count)};
     for (HostId host = 0; host < cluster->host_count; host++)
@@ -63,6 +68,7 @@ void timelines_free(Timelines *all) {
     g_free(all->context.pinned.items);
     g_free(all->hosts);
     g_free(all->touched);
+    g_free(all->others);
     g_free(all->sharers.items);
     g_free(all->shared.items);
     g_free(all->shared_free);
@@ -74,9 +80,11 @@ void timelines_free(Timelines *all) {
 void timelines_reset(Timelines *all, Time now) {
     all->context.now = now;
     all->shared.count = 0;
+    all->booked = false;
     BITSET_EACH (host, all->touched, all->model->scenario->cluster.host_count) {
-        all->hosts[host].built = false;
-        all->hosts[host].bookings.count = 0;
+        HostTimeline *timeline = &all->hosts[host];
+        timeline->built &= timeline->applied == 0;
+        timeline->bookings.count = timeline->partial = 0;
         bitset_remove(all->touched, host);
     }
 }
@@ -86,8 +94,10 @@ static bool claims_shared(const Timelines *all, const Demand *demand) {
 }
 
 void timelines_notice(Timelines *all, const Running *running, bool holds) {
+    all->time_sliced |= running->time_sliced;
     VEC_EACH (alloc, &running->placement) {
         all->hosts[alloc->host].built = false;
+        all->hosts[alloc->host].idle_from = -1;
         free_times_notice(all->free_times, alloc->host);
     }
     if (claims_shared(all, &running->demand) && holds)
@@ -103,7 +113,7 @@ FreeTimes *timelines_free_times(const Timelines *all) {
 /* A host's timeline, built, and beginning no later than now. One with no bookings outlives the pass. */
 static HostTimeline *timeline_of(Timelines *all, HostId host) {
     HostTimeline *timeline = &all->hosts[host];
-    if (!timeline->built)
+    if (!timeline->built || timeline->applied < timeline->bookings.count)
         timeline_build(timeline, &all->context);
     return timeline;
 }
@@ -177,13 +187,27 @@ static bool shared_allows(const Timelines *all, const Placement *so_far, const A
     return true;
 }
 
+/* If not, the job has room there throughout, since it has when it starts. */
+static bool meets_booking(const Timelines *all, HostId host) {
+    const HostTimeline *timeline = &all->hosts[host];
+    return all->skips ? timeline_first_booking(timeline, all->from, all->until, false) != NULL
+                      : timeline->bookings.count > 0;
+}
+
 bool timelines_allows(void *self, const Placement *so_far, const Allocation *alloc) {
     Timelines *all = self;
     all->refused_from = 0;
     if (claims_shared(all, &all->demand) && !shared_allows(all, so_far, alloc))
         return false;
-    if (all->hosts[alloc->host].bookings.count == 0)
+    if (!meets_booking(all, alloc->host))
         return true;
+    const Booking *filling = all->skips && alloc->gpu_amount > 0
+                                 ? timeline_first_booking(&all->hosts[alloc->host], all->from, all->until, true)
+                                 : NULL;
+    if (filling) {
+        all->refused_from = MAX(filling->from - all->from, 0) + 1;
+        return false;
+    }
     const HostTimeline *timeline = timeline_of(all, alloc->host);
     Demand demand = all->demand;
     for (uint32_t stretch = timeline_stretch(timeline, all->from);
@@ -203,9 +227,10 @@ Time timelines_refused_from(const Timelines *all) {
 bool timelines_take(void *self, const Allocation *alloc) {
     Timelines *all = self;
     HostTimeline *timeline = &all->hosts[alloc->host];
-    *vec_add(&timeline->bookings) = (Booking){all->demand, *alloc, all->from, all->until, all->starting};
+    const bool meets = meets_booking(all, alloc->host);
+    *vec_add(&timeline->bookings) = (Booking){all->from, all->until, all->starting, false, all->demand, *alloc};
     timeline->built = false;
-    if (timeline->bookings.count == 1 || timeline_build(timeline, &all->context))
+    if (!meets || timeline_build(timeline, &all->context))
         return true;
     timelines_undo(all, alloc);
     return false;
@@ -248,6 +273,17 @@ static Time host_first_room(Timelines *all, HostId host, const Demand *demand, T
     return from;
 }
 
+/* The same, by GPUs alone, from a time at which its running jobs leave enough. */
+static Time host_rough_room(Timelines *all, HostId host, const Demand *demand, Time from) {
+    const HostTimeline *timeline = &all->hosts[host];
+    if (!all->roughly || timeline->partial > 0)
+        return host_first_room(all, host, demand, from);
+    for (const Booking *booking;
+         (booking = timeline_first_booking(timeline, from, planned_end(all, demand, from), false));)
+        from = booking->until;
+    return from;
+}
+
 /* Keeps the least `wanted` times, and returns the last of them once there are so many. */
 static Time earliest_offer(Timelines *all, uint32_t wanted, Time time) {
     if (all->earliest.count < wanted)
@@ -270,7 +306,7 @@ static Time candidates_advance(Timelines *all, const Demand *demand, Time from) 
     all->earliest.count = 0;
     VEC_EACH (candidate, &all->candidates) {
         if (candidate->from < from)
-            candidate->from = host_first_room(all, candidate->host, demand, from);
+            candidate->from = host_rough_room(all, candidate->host, demand, from);
         enough = earliest_offer(all, wanted, candidate->from);
     }
     for (; all->next_host < all->last_host && (every_host || all->next_host->from <= MIN(enough, NEVER));
@@ -279,17 +315,38 @@ static Time candidates_advance(Timelines *all, const Demand *demand, Time from) 
         if (!bitset_has(demand->shape->hosts->bits, host) || !cluster_state_is_up(all->present, host))
             continue;
         const Time soonest = MAX(from, MIN(all->next_host->from, NEVER));
-        const Time first = all->roughly && all->hosts[host].bookings.count == 0 && !every_host
-                               ? soonest
-                               : host_first_room(all, host, demand, soonest);
+        const Time first = (every_host ? host_first_room : host_rough_room)(all, host, demand, soonest);
         *vec_add(&all->candidates) = (Candidate){host, first};
         enough = earliest_offer(all, wanted, first);
     }
     return enough;
 }
 
+/* Whether the job would meet nothing on the hosts that are candidates at a time, or beyond them. If so, `others` has
+ * the rest. */
+static bool candidates_are_idle(Timelines *all, const Demand *demand, Time at) {
+    const Traits *traits = placer_traits(all->context.placer, demand->shape);
+    if (!all->skips || traits->non_monotonic || traits->claims_shared || traits->domain_needs || all->sharers.count > 0 ||
+        all->shared.count > 0)
+        return false;
+    memset(all->others, UINT8_MAX, all->then->up.words * sizeof *all->others);
+    VEC_EACH (candidate, &all->candidates) {
+        if (candidate->from != at)
+            continue;
+        if (!timeline_is_idle(&all->hosts[candidate->host], &all->context, at))
+            return false;
+        bitset_remove(all->others, candidate->host);
+    }
+    return true;
+}
+
 static bool place_at(Timelines *all, const Demand *demand, Time at, Placement *placement) {
     consider_at(all, demand, at, false);
+    if (candidates_are_idle(all, demand, at)) {
+        const bool unhindered = !all->booked && !calendar_bars_hosts(all->calendar);
+        const Filter filter = {all, .avoid = all->others, .allows = unhindered ? NULL : later_allows};
+        return place(all->context.placer, all->context.idle, demand, &filter, placement);
+    }
     shared_at(all, at, all->then->shared_free);
     /* How full a domain is depends also on the hosts that have no room. */
     const bool every_host = placer_traits(all->context.placer, demand->shape)->domain_needs != NULL;
@@ -307,6 +364,11 @@ static bool place_at(Timelines *all, const Demand *demand, Time at, Placement *p
     VEC_EACH (candidate, &all->candidates)
         cluster_state_set_up(all->then, candidate->host, false);
     return placed;
+}
+
+bool timelines_any_host_will_do(const Timelines *all, const Demand *demand) {
+    const Traits *traits = placer_traits(all->context.placer, demand->shape);
+    return traits->by_hosts && !traits->domain_needs && !all->time_sliced && !calendar_bars_hosts(all->calendar);
 }
 
 bool timelines_place_on(Timelines *all, const Demand *demand, Time at, const IdList *hosts,
@@ -342,7 +404,7 @@ static void candidates_begin(Timelines *all, const Demand *demand, bool roughly)
 bool timelines_find(Timelines *all, const Demand *demand, Time *start, Placement *placement) {
     const Traits *traits = placer_traits(all->context.placer, demand->shape);
     candidates_begin(all, demand,
-                     all->model->scenario->policy.skips && traits->host_gpus > 0 && !traits->non_monotonic);
+                     all->skips && traits->host_gpus > 0 && !traits->non_monotonic);
     for (Time at = all->context.now, changed = at; at != AT_NO_TIME;) {
         const Time enough = candidates_advance(all, demand, at);
         if (enough > at) {
@@ -366,8 +428,12 @@ bool timelines_find(Timelines *all, const Demand *demand, Time *start, Placement
 
 void timelines_book(Timelines *all, const Demand *demand, Time start, const Placement *placement) {
     VEC_EACH (alloc, placement) {
-        const Booking booking = {*demand, *alloc, start, planned_end(all, demand, start), false};
-        timeline_book(timeline_of(all, alloc->host), &all->context, &booking);
+        const bool fills = alloc->chunk->gpu.use == USE_EXCLUSIVE &&
+                           alloc->gpu_amount == cluster_state_host(all->present, alloc->host)->gpu_capacity;
+        const Booking booking = {start, planned_end(all, demand, start), false, fills, *demand, *alloc};
+        *vec_add(&all->hosts[alloc->host].bookings) = booking;
+        all->hosts[alloc->host].partial += !fills;
+        all->booked = true;
         bitset_add(all->touched, alloc->host);
         if (claims_shared(all, demand))
             *vec_add(&all->shared) = booking;

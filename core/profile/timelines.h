@@ -24,6 +24,9 @@ bool timelines_find(Timelines *all, const Demand *demand, Time *start, Placement
 
 FreeTimes *timelines_free_times(const Timelines *all);
 
+/* Whether a job fits any hosts, as few as it can be placed on, once their GPUs are idle and while nothing is booked. */
+bool timelines_any_host_will_do(const Timelines *all, const Demand *demand);
+
 /* Places a job on some hosts as they will be at a time. */
 bool timelines_place_on(Timelines *all, const Demand *demand, Time at, const IdList *hosts,
                         Placement *placement);

@@ -1,5 +1,6 @@
 #include "core/profile/whole_hosts.h"
 
+#include "core/profile/node_space.h"
 #include "core/profile/timeline.h"
 
 #include <string.h>
@@ -41,12 +42,11 @@ struct WholeHosts {
     Prefixes *prefixes; /* by FreeOrder.id */
     Bounds *bounds;     /* by shape */
     uint64_t pass;
-    /* The stretches of time, the first from now and the last for ever, and a bitset of the hosts reserved in
-     * each. */
-    VEC(Time) starts;
-    VEC(uint64_t) reserved;
+    bool skips;
+    NodeSpace space;
     /* Scratch space. */
     uint64_t *usable, *barred;
+    VEC(FreeTime) free;
     IdList candidates;
     Placement placement;
 };
@@ -63,9 +63,10 @@ WholeHosts *whole_hosts_new(Timelines *timelines, const RunningSet *jobs) {
                         .epoch = model->workload->dated ? model->workload->origin : 0,
                         .prefixes = g_new0(Prefixes, model->shape_count),
                         .bounds = g_new0(Bounds, model->shape_count),
-
+.skips = model->scenario->policy.skips,
                         .usable = bitset_new(host_count),
                         .barred = bitset_new(host_count)};
+    node_space_init(&all->space, host_count);
     return all;
 }
 
@@ -77,8 +78,9 @@ void whole_hosts_free(WholeHosts *all) {
         g_free(all->prefixes[shape].firsts);
         g_free(all->bounds[shape].bounds.items);
     }
+    node_space_clear(&all->space);
     void *const blocks[] = {
-        all->ends.items, all->prefixes, all->bounds,           all->starts.items,    all->reserved.items,
+        all->ends.items, all->prefixes, all->bounds,           all->free.items,
         all->usable,     all->barred,   all->candidates.items, all->placement.items, all};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
@@ -155,89 +157,31 @@ static const uint64_t *hosts_free_by(WholeHosts *all, const FreeOrder *order, Ti
     return prefixes->bitsets + (size_t)times_last_by(prefixes->firsts, steps, time) * all->words;
 }
 
-/* ---- Stretches ---- */
-
-static uint64_t *stretch_hosts(const WholeHosts *all, uint32_t stretch) {
-    return all->reserved.items + (size_t)stretch * all->words;
-}
+/* ---- Reservations ---- */
 
 void whole_hosts_reset(WholeHosts *all, Time now) {
     all->now = now;
     all->pass++;
-    all->starts.count = 0;
-    *vec_add(&all->starts) = now;
-    vec_reserve(&all->reserved, all->words);
-    memset(all->reserved.items, 0, all->words * sizeof(uint64_t));
-}
-
-/* The one that an instant is in. */
-static uint32_t stretch_at(const WholeHosts *all, Time at) {
-    return times_last_by(all->starts.items, all->starts.count, at);
-}
-
-/* Makes one begin at an instant, and returns it. */
-static uint32_t stretch_cut(WholeHosts *all, Time at) {
-    const uint32_t stretch = stretch_at(all, at), moved = all->starts.count - stretch;
-    if (all->starts.items[stretch] >= at)
-        return stretch;
-    all->starts.count++;
-    vec_reserve(&all->starts, all->starts.count);
-    vec_reserve(&all->reserved, all->starts.count * all->words);
-    memmove(all->starts.items + stretch + 1, all->starts.items + stretch, moved * sizeof(Time));
-    memmove(stretch_hosts(all, stretch + 1), stretch_hosts(all, stretch),
-            (size_t)moved * all->words * sizeof(uint64_t));
-    all->starts.items[stretch + 1] = at;
-    return stretch + 1;
+    node_space_reset(&all->space, now);
 }
 
 void whole_hosts_close(WholeHosts *all, const uint64_t *hosts) {
-    for (uint32_t stretch = 0; stretch < all->starts.count; stretch++)
-        for (uint32_t word = 0; word < all->words; word++)
-            stretch_hosts(all, stretch)[word] |= hosts[word];
-}
-
-/* Sets `hosts` to those that are reserved at any time from one instant to another, both included. */
-static void reserved_between(const WholeHosts *all, Time from, Time to, uint64_t *hosts) {
-    memset(hosts, 0, all->words * sizeof *hosts);
-    for (uint32_t stretch = stretch_at(all, from);
-         stretch < all->starts.count && all->starts.items[stretch] <= to; stretch++) {
-        const uint64_t *reserved = stretch_hosts(all, stretch);
-        for (uint32_t word = 0; word < all->words; word++)
-            hosts[word] |= reserved[word];
-    }
+    node_space_reserve(&all->space, hosts, all->now, NEVER);
 }
 
 const uint64_t *whole_hosts_barred(WholeHosts *all, Time estimate) {
-    reserved_between(all, all->now, time_after(all->now, estimate), all->barred);
+    node_space_reserved(&all->space, 0, time_after(all->now, estimate), all->barred);
     return all->barred;
 }
 
-/* Whether one of some hosts ceases to be reserved as a stretch, not the first, begins. */
-static bool stretch_releases(const WholeHosts *all, uint32_t stretch, const uint64_t *hosts) {
-    const uint64_t *before = stretch_hosts(all, stretch - 1), *after = stretch_hosts(all, stretch);
-    for (uint32_t word = 0; word < all->words; word++)
-        if (before[word] & ~after[word] & hosts[word])
-            return true;
-    return false;
-}
-
-/* The first such time after a stretch has begun; or NEVER. */
-static Time next_release(const WholeHosts *all, uint32_t stretch, const uint64_t *hosts) {
-    while (++stretch < all->starts.count)
-        if (stretch_releases(all, stretch, hosts))
-            return all->starts.items[stretch];
-    return NEVER;
-}
-
-/* The last before an instant; or now. */
-static Time last_release(const WholeHosts *all, Time before, const uint64_t *hosts) {
-    uint32_t stretch = stretch_at(all, before - 1);
-    while (stretch > 0 && !stretch_releases(all, stretch, hosts))
-        stretch--;
-    return all->starts.items[stretch];
-}
-
 /* ---- Finding a start ---- */
+
+/* Why a job cannot start before the end of some running job: that, the first on its usable hosts, and the last there that
+ * ends too soon. It holds while they are on usable hosts, and no other host has become usable. */
+typedef struct {
+    uint32_t ends[3]; /* places in WholeHosts.ends */
+    Time start;       /* 0 if nothing is known */
+} Delay;
 
 typedef struct {
     const Demand *demand;
@@ -245,50 +189,97 @@ typedef struct {
     const uint64_t *hosts;
     uint32_t wanted; /* the fewest that it can be placed on */
     Time estimate;
+    bool any_will_do; /* of the hosts that are free */
+    Delay delay;
 } Search;
 
-/* Whether enough hosts are free by `latest`, and have no reservation from one stretch until some time. Most
- * times that are looked from end here, after a few stretches. */
-static bool has_enough_hosts(WholeHosts *all, const Search *search, uint32_t stretch, Time until,
-                             Time latest) {
-    const uint64_t *free = hosts_free_by(all, search->order, latest);
-    uint32_t count = 0;
-    for (uint32_t word = 0; word < all->words && count < search->wanted; word++) {
-        uint64_t left = free[word] & search->hosts[word] & ~stretch_hosts(all, stretch)[word];
-        for (uint32_t i = stretch + 1; left && i < all->starts.count && all->starts.items[i] <= until; i++)
-            left &= ~stretch_hosts(all, i)[word];
-        for (; left; left &= left - 1)
-            count += search->order->by_host[word * WORD_BITS + (uint32_t)__builtin_ctzll(left)] <= latest;
+/* Sets `usable` to the job's hosts that have no reservation from a stretch until some time. Returns whether any of them was
+ * not usable before. */
+static bool usable_find(WholeHosts *all, const Search *search, uint32_t stretch, Time until) {
+    const uint64_t *reserved = all->barred, *hosts = search->hosts;
+    uint64_t *usable = all->usable, gained = 0;
+    node_space_reserved(&all->space, stretch, until, all->barred);
+    for (uint32_t word = 0, words = all->words; word < words; word++) {
+        const uint64_t bits = hosts[word] & ~reserved[word];
+        gained |= bits & ~usable[word];
+        usable[word] = bits;
     }
+    return gained != 0;
+}
+
+static bool delay_holds(const WholeHosts *all, const Delay *delay, Time latest) {
+    for (size_t i = 0; delay->start > latest && i < G_N_ELEMENTS(delay->ends); i++)
+        if (!end_frees_usable(all, &all->ends.items[delay->ends[i]]))
+            return false;
+    return delay->start > latest;
+}
+
+/* Sets `free` to the usable hosts that are free by a time, or to `most` or more of them. Returns whether they are enough. */
+static bool free_gather(WholeHosts *all, const Search *search, Time latest, uint32_t most) {
+    const uint64_t *free = hosts_free_by(all, search->order, latest);
+    vec_reserve(&all->free, all->host_count);
+    uint32_t count = 0;
+    for (uint32_t word = 0, words = all->words; word < words && count < most; word++)
+        for (uint64_t left = free[word] & all->usable[word]; left; left &= left - 1) {
+            const HostId host = word * WORD_BITS + (uint32_t)__builtin_ctzll(left);
+            all->free.items[count] = (FreeTime){search->order->by_host[host], host};
+            count += search->order->by_host[host] <= latest;
+        }
+    all->free.count = count;
     return count >= search->wanted;
 }
 
+/* If so, `candidates` has just the hosts that it takes. */
 static bool places_at(WholeHosts *all, const Search *search, Time at) {
-    const uint64_t *free = hosts_free_by(all, search->order, at);
     all->candidates.count = 0;
-    for (uint32_t word = 0; word < all->words; word++)
-        for (uint64_t left = free[word] & all->usable[word]; left; left &= left - 1) {
-            const HostId host = word * WORD_BITS + (uint32_t)__builtin_ctzll(left);
-            if (search->order->by_host[host] <= at)
-                *vec_add(&all->candidates) = host;
-        }
-    return all->candidates.count >= search->wanted &&
-           timelines_place_on(all->timelines, search->demand, at, &all->candidates, &all->placement);
+    VEC_EACH (free, &all->free)
+        if (free->from <= at)
+            *vec_add(&all->candidates) = free->host;
+    if (all->candidates.count < search->wanted)
+        return false;
+    if (all->candidates.count == search->wanted && search->any_will_do)
+        return true;
+    if (!timelines_place_on(all->timelines, search->demand, at, &all->candidates, &all->placement))
+        return false;
+    all->candidates.count = 0;
+    VEC_EACH (alloc, &all->placement)
+        *vec_add(&all->candidates) = alloc->host;
+    return true;
 }
 
-/* When so many usable hosts as the job needs are free. There must be that many. */
-static Time enough_free_from(const WholeHosts *all, const Search *search) {
-    const FreeTime *entry = search->order->sorted;
-    for (uint32_t count = 0; (count += bitset_has(all->usable, entry->host)) < search->wanted;)
-        entry++;
-    return entry->from;
+/* When so many of the free hosts as the job needs are. It reorders them. */
+static Time enough_free_from(WholeHosts *all, const Search *search) {
+    FreeTime *first = all->free.items, *last = first + search->wanted - 1;
+    for (FreeTime *next = first + 1; next < first + all->free.count; next++) {
+        FreeTime *at = MIN(next, last);
+        const FreeTime entry = *next;
+        if (next > last && entry.from >= last->from)
+            continue;
+        *next = *at;
+        for (; at > first && at[-1].from > entry.from; at--)
+            *at = at[-1];
+        *at = entry;
+    }
+    return last->from;
 }
 
-/* When a job can start on the usable hosts, if that is by `latest`, with its place there; else NO_START. */
-static Time grouped_start(WholeHosts *all, const Search *search, Time from, Time latest) {
-    reserved_between(all, from, time_after(from, search->estimate), all->usable);
-    for (uint32_t word = 0; word < all->words; word++)
-        all->usable[word] = search->hosts[word] & ~all->usable[word];
+/* The first running job after the last that is on a usable host and ends before some time; or `least`. */
+static uint32_t first_end_from(const WholeHosts *all, Time time, uint32_t least) {
+    uint32_t at = ends_by(all, time - 1);
+    while (at > least && !end_frees_usable(all, &all->ends.items[at - 1]))
+        at--;
+    return MAX(at, least);
+}
+
+/* Doubles a reach until it takes in a running job, if there is one at that place. */
+static Time reach_extend(const WholeHosts *all, Time anchor, Time reach, uint32_t at) {
+    while (at < all->ends.count && all->ends.items[at].end > time_after(anchor, reach))
+        reach = time_after(reach, reach);
+    return reach;
+}
+
+/* When a job can start on the hosts that were gathered, if that is by `latest`, with its place there; else NO_START. */
+static Time grouped_start(WholeHosts *all, Search *search, Time latest) {
     const Time soonest = enough_free_from(all, search);
     if (soonest <= all->now && places_at(all, search, all->now))
         return all->now;
@@ -297,43 +288,54 @@ static Time grouped_start(WholeHosts *all, const Search *search, Time from, Time
     if (next == all->ends.count)
         return NO_START;
     const Time anchor = time_after(ends[next].end, FIRST_REACH - (ends[next].end + all->epoch) % FIRST_REACH);
-    for (Time reach = FIRST_REACH; next < all->ends.count;) {
+    /* The groups that end too soon need not be gone through: whatever they are, the one after them has the least reach
+     * that takes in the job which follows their last. */
+    const uint32_t first = next;
+    if (all->skips && soonest > all->now)
+        next = first_end_from(all, soonest, next);
+    const uint32_t past_too_soon = next;
+    for (Time reach = reach_extend(all, anchor, FIRST_REACH, next); next < all->ends.count;) {
         /* A group ends with the first job on those hosts after which the next job anywhere is out of reach.
          */
-        const uint32_t within = ends_by(all, time_after(anchor, reach));
-        uint32_t last = next_usable_end(all, MAX(next + 1, within) - 1);
-        while (last == all->ends.count || !end_frees_usable(all, &ends[last]))
+        uint32_t last = MAX(next + 1, ends_by(all, time_after(anchor, reach))) - 1;
+        const uint32_t after = next_usable_end(all, last);
+        for (last = after < all->ends.count ? after : last; !end_frees_usable(all, &ends[last]);)
             last--;
         const Time at = MAX(ends[last].end, all->now);
+        if (at > latest && all->skips && next == past_too_soon)
+            search->delay = (Delay){{last, first, MAX(next, first + 1) - 1}, at};
         if (at > latest)
             break;
         if (soonest <= at && places_at(all, search, at))
             return at;
         next = next_usable_end(all, last + 1);
-        do
-            reach = time_after(reach, reach);
-        while (last + 1 < all->ends.count && ends[last + 1].end > time_after(anchor, reach));
+        reach = reach_extend(all, anchor, time_after(reach, reach), last + 1);
     }
     return NO_START;
+}
+
+/* The same, on the hosts that are usable from a time in a stretch. */
+static Time start_from(WholeHosts *all, Search *search, uint32_t stretch, Time from, Time latest) {
+    if (!usable_find(all, search, stretch, time_after(from, search->estimate)) && delay_holds(all, &search->delay, latest))
+        return NO_START;
+    search->delay.start = 0;
+    return free_gather(all, search, latest, NO_ID) ? grouped_start(all, search, latest) : NO_START;
 }
 
 static Time round_down(const WholeHosts *all, Time time, Time resolution) {
     return time == NEVER ? NEVER : time - (time + all->epoch) % resolution;
 }
 
-/* Reserves the hosts of the placement, unless one of them is already. */
+/* Reserves the candidates, unless one of them is already. */
 static bool placement_reserve(WholeHosts *all, Time start, Time estimate, Time resolution) {
     const Time from = MAX(round_down(all, start, resolution), all->now);
     const Time until = MAX(round_down(all, time_after(start, estimate), resolution), from + resolution);
-    reserved_between(all, from, until - 1, all->usable);
-    VEC_EACH (alloc, &all->placement)
-        if (bitset_has(all->usable, alloc->host))
-            return false;
-    const uint32_t first = stretch_cut(all, from),
-                   end = until == NEVER ? all->starts.count : stretch_cut(all, until);
-    for (uint32_t stretch = first; stretch < end; stretch++)
-        VEC_EACH (alloc, &all->placement)
-            bitset_add(stretch_hosts(all, stretch), alloc->host);
+    uint64_t *hosts = memset(all->barred, 0, all->words * sizeof *hosts);
+    VEC_EACH (host, &all->candidates)
+        bitset_add(hosts, *host);
+    if (node_space_meets(&all->space, hosts, from, until - 1))
+        return false;
+    node_space_reserve(&all->space, hosts, from, until);
     return true;
 }
 
@@ -360,13 +362,13 @@ static Time first_hope(WholeHosts *all, const Search *search, HostReserving rule
     VEC_EACH (bound, &known->bounds)
         from = bound->estimate <= search->estimate ? MAX(from, bound->from) : from;
     const Time began = from;
-    while (from <= all->now + rules.window) {
-        const uint32_t stretch = stretch_at(all, from);
-        const Time release = next_release(all, stretch, search->hosts);
+    for (uint32_t stretch = node_space_stretch(&all->space, from); from <= all->now + rules.window;) {
+        const uint32_t release = node_space_next_release(&all->space, stretch, search->hosts);
         const Time until = round_down(all, time_after(from, search->estimate), rules.resolution) - 1;
-        if (has_enough_hosts(all, search, stretch, until, release))
+        usable_find(all, search, stretch, MAX(until, from));
+        if (free_gather(all, search, node_space_start(&all->space, release), search->wanted))
             break;
-        from = release;
+        from = node_space_start(&all->space, stretch = release);
     }
     if (from > began)
         bounds_add(known, (Bound){search->estimate, from});
@@ -374,28 +376,32 @@ static Time first_hope(WholeHosts *all, const Search *search, HostReserving rule
 }
 
 Time whole_hosts_reserve(WholeHosts *all, const Demand *demand, HostReserving rules) {
-    const Search search = {demand, free_times_of(timelines_free_times(all->timelines), demand->shape),
+    Search search = {demand, free_times_of(timelines_free_times(all->timelines), demand->shape),
                            demand->shape->hosts->bits, shape_least_hosts(demand->shape),
-                           all->model->jobs[demand->job].estimate};
+                           all->model->jobs[demand->job].estimate,
+ .any_will_do = timelines_any_host_will_do(all->timelines, demand)};
+    NodeSpace *space = &all->space;
     const Time horizon = all->now + rules.window;
-    const bool skips = all->model->scenario->policy.skips;
-    for (Time from = skips ? last_release(all, first_hope(all, &search, rules), search.hosts) : all->now;
-         from <= horizon;) {
+    uint32_t stretch = 0;
+    if (all->skips)
+        stretch = node_space_last_release(space, node_space_stretch(space, first_hope(all, &search, rules) - 1), search.hosts);
+    for (Time from = node_space_start(space, stretch); from <= horizon;) {
         /* Where a reservation ends before the job could start, Slurm looks again from there. */
-        const uint32_t stretch = stretch_at(all, from);
-        const Time release = next_release(all, stretch, search.hosts);
-        const Time found = has_enough_hosts(all, &search, stretch, time_after(from, search.estimate), release)
-                               ? grouped_start(all, &search, from, release)
-                               : NO_START;
+        const uint32_t next = node_space_next_release(space, stretch, search.hosts);
+        const Time release = node_space_start(space, next);
+        const Time found = start_from(all, &search, stretch, from, release);
         const Time start = MAX(found, from);
-        if (found == NO_START)
+        if (found == NO_START) {
             from = release;
-        else if (start > horizon)
+            stretch = next;
+            continue;
+        }
+        if (start > horizon)
             return start == NEVER ? NEVER : NO_START;
-        else if (placement_reserve(all, start, search.estimate, rules.resolution))
+        if (placement_reserve(all, start, search.estimate, rules.resolution))
             return start;
-        else
-            from = start > from ? start : MIN(start + rules.resolution, release);
+        from = start > from ? start : MIN(start + rules.resolution, release);
+        stretch = node_space_stretch(space, from);
     }
     return NO_START;
 }
