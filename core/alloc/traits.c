@@ -133,11 +133,13 @@ Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets)
     const Model *model = idle->model;
     Traits *traits = arena_array(arena, Traits, model->shape_count);
     const bool skips = model->scenario->policy.skips, plain = skips && slots_are_plain(model);
-    bool only_gpu_jobs = skips, modes_change = false, closes_units = false;
+    bool only_gpu_jobs = skips, modes_change = false, closes_units = false, claims_more = false;
     for (uint32_t id = 0; id < model->shape_count; id++) {
         closes_units |= model->shapes[id]->excl_level > 0;
-        SHAPE_EACH_CHUNK (chunk, model->shapes[id])
+        SHAPE_EACH_CHUNK (chunk, model->shapes[id]) {
             modes_change |= chunk->gpu.exclusive_process;
+            claims_more |= chunk->claim_count > 1;
+        }
     }
     for (uint32_t id = 0; id < model->shape_count; id++) {
         traits[id] = traits_of(arena, model->shapes[id], idle, modes_change);
@@ -146,9 +148,9 @@ Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets)
         traits[id].by_slots = plain && is_just_slots(model->shapes[id], idle);
         only_gpu_jobs &= traits[id].gpus_everywhere && !model->shapes[id]->excl_level;
     }
-    /* Then a host whose GPUs are all idle has nothing on it. */
+    /* Then a host whose GPUs are all idle has nothing on it, but perhaps the memory of a suspended job. */
     for (uint32_t id = 0; only_gpu_jobs && id < model->shape_count; id++)
-        traits[id].by_hosts = is_whole_hosts(model->shapes[id], &traits[id], idle, gpu_sets);
+        traits[id].by_hosts = !(claims_more && model->shapes[id]->exclusive) && is_whole_hosts(model->shapes[id], &traits[id], idle, gpu_sets);
     return traits;
 }
 

@@ -3,7 +3,7 @@
 void profile_init(Profile *profile, Placer *placer, const RunningSet *jobs, const Calendar *calendar,
                   const ClusterState *present) {
     const uint32_t needs = jobs->model->scenario->policy.needs;
-    *profile = (Profile){.model = jobs->model};
+    *profile = (Profile){jobs->model, placer, .last_of_shape = g_new0(uint32_t, jobs->model->shape_count)};
     if (needs & NEEDS_SHADOW)
         profile->shadows = shadows_new(placer, jobs, calendar);
     if (needs & NEEDS_TIMELINES)
@@ -18,6 +18,9 @@ void profile_clear(Profile *profile) {
     timelines_free(profile->timelines);
     g_free(profile->deferred.items);
     g_free(profile->scratch.items);
+    g_free(profile->last_of_shape);
+    g_free(profile->shapes.items);
+    g_free(profile->overtakers.items);
 }
 
 void profile_set_host(Profile *profile, HostId host, bool up) {
@@ -47,11 +50,20 @@ static void room_reserve(Profile *profile, JobId job) {
     }
 }
 
+void profile_notice_overtakers(Profile *profile, uint32_t asked) {
+    for (; profile->noticed < profile->overtakers.count && profile->overtakers.items[profile->noticed].after < asked;
+         profile->noticed++)
+        whole_hosts_notice(profile->whole_hosts, profile->overtakers.items[profile->noticed].running, true);
+    if (profile->noticed == profile->overtakers.count)
+        profile->noticed = profile->overtakers.count = 0;
+}
+
 static void hosts_reserve(Profile *profile, JobId job) {
     const Demand demand = demand_of(profile->model, job);
     const Time start = whole_hosts_reserve(profile->whole_hosts, &demand, profile->host_rules);
     profile->lacked_estimates |= start == NEVER;
     profile->booked |= start >= 0 && start != NEVER;
+    profile_notice_overtakers(profile, profile->settled + 1);
 }
 
 void profile_close(Profile *profile, const uint64_t *hosts) {
@@ -72,6 +84,32 @@ void profile_settle_some(Profile *profile, uint32_t count) {
             room_reserve(profile, job);
         }
     }
+}
+
+static void deferred_survey(Profile *profile) {
+    while (profile->surveyed == 0 && profile->shapes.count > 0)
+        profile->last_of_shape[profile->shapes.items[--profile->shapes.count]] = 0;
+    while (profile->surveyed < profile->deferred.count) {
+        const uint32_t shape = model_class(profile->model, profile->deferred.items[profile->surveyed++])->shape->id;
+        if (profile->last_of_shape[shape] == 0)
+            *vec_add(&profile->shapes) = shape;
+        profile->last_of_shape[shape] = profile->surveyed;
+    }
+}
+
+bool profile_may_meet_deferred(Profile *profile, const Demand *demand, HostId host) {
+    const Time rounding = profile->kind == RESERVE_HOSTS ? profile->host_rules.resolution : 0;
+    const Time end = time_after(profile->now + rounding, profile->model->jobs[demand->job].estimate);
+    deferred_survey(profile);
+    VEC_EACH (id, &profile->shapes) {
+        const Shape *shape = profile->model->shapes[*id];
+        /* How full a domain is depends also on the hosts that have no room. */
+        if (profile->last_of_shape[*id] > profile->settled &&
+            (placer_traits(profile->placer, shape)->domain_needs ||
+             free_times_of(timelines_free_times(profile->timelines), shape)->by_host[host] <= end))
+            return true;
+    }
+    return false;
 }
 
 Filter profile_filter(Profile *profile, const Demand *demand, const Traits *traits) {

@@ -3,7 +3,7 @@
  * There are three stores behind it. EASY reserves a time, for which one snapshot of the future is enough
  * (shadow.h). Conservative backfill reserves room on hosts, which takes a timeline for each (timelines.h) and
  * costs far more. Slurm's backfill reserves whole hosts (whole_hosts.h). A reservation is worked out only
- * once some later job has room to disturb it. */
+ * once some later job has room to disturb it: on a host that could come free for it before that job would end. */
 #pragma once
 
 #include "core/profile/shadow.h"
@@ -15,8 +15,15 @@ typedef enum {
     RESERVE_HOSTS, /* whole hosts: see profile_reserve_hosts */
 } Reserve;
 
+/* A job that has started while so many reservations had been asked for, not all of them worked out. */
+typedef struct {
+    const Running *running;
+    uint32_t after;
+} Overtaker;
+
 typedef struct {
     const Model *model;
+    const Placer *placer;
     Shadows *shadows; /* each is NULL unless a policy needs it */
     Timelines *timelines;
     WholeHosts *whole_hosts;
@@ -32,6 +39,11 @@ typedef struct {
     Shadow *shadow;   /* once it has been */
     bool booked;      /* some room, or some hosts, have been reserved */
     Placement scratch;
+    uint32_t *last_of_shape; /* by shape: one more than the last place in `deferred` of such a job, if there is any */
+    IdList shapes;           /* those that have any, of the first so many: */
+    uint32_t surveyed;
+    VEC(Overtaker) overtakers; /* Slurm's starts depend on every job's end, so theirs are noticed only in turn */
+    uint32_t noticed;
 } Profile;
 
 void profile_init(Profile *profile, Placer *placer, const RunningSet *jobs, const Calendar *calendar,
@@ -63,11 +75,20 @@ Time profile_room_time(Profile *profile, const Demand *demand, const Placement *
 
 /* ---- For the scheduler ---- */
 
+/* Lets the overtakers be seen that started before so many reservations had been asked for. */
+void profile_notice_overtakers(Profile *profile, uint32_t asked);
+
+/* No more of this pass's reservations will be worked out. */
+static inline void profile_end_pass(Profile *profile) {
+    if (profile->overtakers.count > 0)
+        profile_notice_overtakers(profile, NO_ID);
+}
+
 /* Forgets every reservation. */
 static inline void profile_begin_pass(Profile *profile, uint32_t partition, Time now) {
     profile->partition = partition;
     profile->now = now;
-    profile->deferred.count = profile->settled = 0;
+    profile->deferred.count = profile->settled = profile->surveyed = 0;
     profile->shadow = NULL;
     profile->booked = false;
     if (profile->timelines)
@@ -89,6 +110,9 @@ static inline void profile_settle(Profile *profile) {
         profile_settle_some(profile, profile_deferred(profile));
 }
 
+/* Whether a job that starts on a host now could meet one of them. If not, it changes none of them either. */
+bool profile_may_meet_deferred(Profile *profile, const Demand *demand, HostId host);
+
 /* Whether working them out could show something new: that one is unknown for want of an estimate. */
 static inline bool profile_may_lack_estimates(const Profile *profile) {
     return profile->unestimated > 0 && !profile->lacked_estimates;
@@ -101,7 +125,9 @@ static inline void profile_occupy(Profile *profile, const Running *running, int3
     profile->unestimated += running->planned_end == NEVER ? sign : 0;
     if (profile->timelines)
         timelines_notice(profile->timelines, running, sign > 0);
-    if (profile->whole_hosts)
+    if (profile->whole_hosts && guarded && profile_deferred(profile) > 0)
+        *vec_add(&profile->overtakers) = (Overtaker){running, profile->deferred.count};
+    else if (profile->whole_hosts)
         whole_hosts_notice(profile->whole_hosts, running, sign > 0);
     if (profile->shadows && sign > 0)
         shadows_add(profile->shadows, running, guarded);

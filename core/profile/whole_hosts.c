@@ -302,7 +302,7 @@ static Time grouped_start(WholeHosts *all, Search *search, Time latest) {
         for (last = after < all->ends.count ? after : last; !end_frees_usable(all, &ends[last]);)
             last--;
         const Time at = MAX(ends[last].end, all->now);
-        if (at > latest && all->skips && next == past_too_soon)
+        if (at > latest && all->skips && soonest > all->now && next == past_too_soon)
             search->delay = (Delay){{last, first, MAX(next, first + 1) - 1}, at};
         if (at > latest)
             break;

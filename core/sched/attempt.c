@@ -123,21 +123,35 @@ static Try job_refused(Pass *pass, EqClass *eq, const Filters *filters) {
     return result;
 }
 
-/* Works out the deferred reservations, a few at a time, for as long as the job still fits. Each can only take
- * room away, so a job that the first few refuse needs no more. Returns whether it got to the end. */
-static bool reservations_settle(Scheduler *scheduler, const EqClass *eq, const Demand *demand,
-                                Filters *filters) {
+/* Places a job in scheduler->placement, through its filters as they stand. `*filter` has the only hosts that can have room. */
+static bool job_fit(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters, Filter *filter) {
+    const Shadow *shadow = scheduler->profile.shadow;
+    const IdList *only = filter->only;
+    filters_init(filters, scheduler, demand, true);
+    if (!filters_any(filters))
+        return place(scheduler->placer, scheduler->state, demand, only ? filter : NULL, &scheduler->placement);
+    *filter = filters_join(filters);
+    filter->only = only || !filter->avoid || !shadow
+                       ? only
+                       : no_fit_only_hosts(scheduler, eq, no_fit_under(eq, shadow), demand->mem);
+    return filters_place(filters, eq, *filter);
+}
+
+/* The same, working out the deferred reservations a few at a time until the others cannot matter. Each can only take room
+ * away, so a job that the first few refuse needs no more, and nor does one whose hosts the rest cannot reach. */
+static bool job_fit_settling(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters, Filter *filter) {
     Profile *profile = &scheduler->profile;
-    for (uint32_t batch = 1; scheduler->skips && eq->traits->one_host && !eq->traits->non_monotonic &&
+    const Traits *traits = eq->traits;
+    for (uint32_t batch = 2; scheduler->skips && traits->one_host && !traits->non_monotonic && !traits->claims_shared &&
                              !eq->preempts && profile_deferred(profile) > batch;
          batch *= 2) {
-        filters_init(filters, scheduler, demand, true);
-        if (profile->booked && !filters_fit(filters, scheduler->state) && !filters->held)
-            return false;
+        const bool fits = job_fit(scheduler, eq, demand, filters, filter);
+        if (fits ? !filters->unsettled : !filters->held)
+            return fits;
         profile_settle_some(profile, batch);
     }
     profile_settle(profile);
-    return true;
+    return job_fit(scheduler, eq, demand, filters, filter);
 }
 
 /* Places a job that may have room, and starts it. */
@@ -146,30 +160,16 @@ G_GNUC_NO_INLINE static Try job_place(Pass *pass, EqClass *eq, const Demand *dem
     Profile *profile = &scheduler->profile;
     Filter filter = {.only = eq->mixed_mem ? no_fit_only_hosts(scheduler, eq, &eq->full, demand->mem) : NULL};
     Filters filters;
-    if (profile_deferred(profile) > 0) {
-        /* Keeping it off some hosts can even help a non-monotonic job; for the others, no room is the end of
-         * it. */
-        if (!eq->traits->non_monotonic && !place_fits(scheduler->placer, scheduler->state, demand, &filter))
-            return job_lacks_room(pass, eq, demand);
-        if (!reservations_settle(scheduler, eq, demand, &filters))
-            return job_refused(pass, eq, &filters);
-    }
-    filters_init(&filters, scheduler, demand, true);
-    if (filters_any(&filters)) {
-        const IdList *only = filter.only;
-        filter = filters_join(&filters);
-        filter.only = only || !filter.avoid || !profile->shadow
-                          ? only
-                          : no_fit_only_hosts(scheduler, eq, no_fit_under(eq, profile->shadow), demand->mem);
-    }
-    if (filters_any(&filters) ? filters_place(&filters, eq, filter)
-                              : place(scheduler->placer, scheduler->state, demand, filter.only ? &filter : NULL,
-                                      &scheduler->placement)) {
+    const bool deferred = profile_deferred(profile) > 0;
+    /* Keeping it off some hosts can even help a non-monotonic job; for the others, no room is the end of it. */
+    if (deferred && !eq->traits->non_monotonic && !place_fits(scheduler->placer, scheduler->state, demand, &filter))
+        return job_lacks_room(pass, eq, demand);
+    if ((deferred ? job_fit_settling : job_fit)(scheduler, eq, demand, &filters, &filter)) {
         if (scheduler->pending.moves)
             iterator_started(&scheduler->iterator);
         pass->dirty |= pass->provisional;
         pass->hope_stale = true;
-        job_start(scheduler, demand, profile->shadow != NULL);
+        job_start(scheduler, demand, profile->shadow || profile_deferred(profile) > 0);
         return TRY_STARTED;
     }
     if (!filters.refused && !filter.avoid && !eq->traits->non_monotonic)

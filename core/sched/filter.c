@@ -23,6 +23,8 @@ void filters_init(Filters *filters, Scheduler *scheduler, const Demand *demand, 
                                                       placer_traits(scheduler->placer, demand->shape));
     filters->refused = filters->counted = filters->held = filters->unreclaimable = filters->alike_only =
         false;
+    filters->deferred = in_pass && profile_deferred(&scheduler->profile) > 0;
+    filters->unsettled = false;
     filters->scope = SCOPE_LARGER;
     filters->estimate = 0;
     filters->spared = NO_ID;
@@ -99,8 +101,12 @@ static bool filters_allow(void *context, const Placement *so_far, const Allocati
             return false;
     if (filters->suspended && !suspended_allow(filters, alloc))
         return false;
-    return !filters->reserved.allows || filters->reserved.allows(filters->reserved.context, so_far, alloc) ||
-           backfill_refuse(filters, timelines_refused_from(filters->scheduler->profile.timelines));
+    Profile *profile = &filters->scheduler->profile;
+    if (filters->reserved.allows && !filters->reserved.allows(filters->reserved.context, so_far, alloc))
+        return backfill_refuse(filters, timelines_refused_from(profile->timelines));
+    if (filters->deferred && !filters->unsettled)
+        filters->unsettled = !profile->timelines || profile_may_meet_deferred(profile, filters->demand, alloc->host);
+    return true;
 }
 
 static bool filters_keep(Filters *filters, const Allocation *alloc) {
@@ -140,7 +146,7 @@ Filter filters_join(Filters *filters) {
     bool takes = filters->reserved.take != NULL;
     POLICY_EACH (each, &scheduler->policies, filters->policies)
         takes |= each->policy->filter_judges_gpus;
-    const bool allows = filters->policies || filters->suspended || filters->reserved.allows;
+    const bool allows = filters->policies || filters->suspended || filters->deferred || filters->reserved.allows;
     return (Filter){filters, .avoid = filters->reserved.avoid, .allows = allows ? filters_allow : NULL,
                     .take = takes ? filters_take : NULL, .undo = takes ? filters_undo : NULL};
 }

@@ -281,11 +281,13 @@ typedef struct {
     bool suspended;    /* it keeps the places of suspended jobs */
     bool backfill;     /* and the profile's reservations, */
     Filter reserved;   /* by this */
+    bool deferred;     /* some of those have yet to be worked out */
     /* What happened, for knowing what a failure says of other jobs. */
     bool refused;
     bool held, unreclaimable; /* by a filter that holds; and by one whose verdict no preemption could lift */
     bool counted;             /* by a policy that counts what runs on other hosts too */
     bool alike_only;
+    bool unsettled; /* it has allowed an allocation that one of the deferred reservations may yet refuse */
     Scope scope;   /* the narrowest */
     Time estimate; /* from which every refusal with SCOPE_LONGER holds */
     JobId spared;  /* the one job that the scope leaves out; or NO_ID */
@@ -298,7 +300,7 @@ typedef struct {
 void filters_init(Filters *filters, Scheduler *scheduler, const Demand *demand, bool in_pass);
 
 static inline bool filters_any(const Filters *filters) {
-    return filters->policies || filters->suspended || filters->backfill;
+    return filters->policies || filters->suspended || filters->backfill || filters->deferred;
 }
 
 /* Narrows what their refusals say of other jobs. The last two are as in a verdict. */

@@ -192,8 +192,10 @@ static inline bool pass_run(Scheduler *scheduler, uint32_t id, uint32_t loop) {
     if (partition->newcomer != NO_ID)
         pending_add(&scheduler->pending, partition->newcomer, false);
     partition->newcomer = NO_ID;
-    if (!alone && !queue_try(&pass, loop))
+    if (!alone && !queue_try(&pass, loop)) {
+        profile_end_pass(profile);
         return false;
+    }
     partition->clean = scheduler->can_be_clean && !pass.dirty;
     partition->provisional = pass.provisional;
     if (profile->shadows && partition->blocked == NO_ID)
@@ -201,6 +203,7 @@ static inline bool pass_run(Scheduler *scheduler, uint32_t id, uint32_t loop) {
     /* The warning is owed even if no later job had room. */
     if (profile_may_lack_estimates(profile))
         profile_settle(profile);
+    profile_end_pass(profile);
     return true;
 }
 
