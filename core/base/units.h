@@ -41,3 +41,12 @@ typedef int64_t Amount;
 
 /* An amount times a time, which can pass 64 bits. */
 __extension__ typedef __int128 Integral;
+
+/* The place of the last of some times, which are in order, that is no later than `at`; or 0. It has no branch
+ * to mispredict. */
+static inline uint32_t times_last_by(const Time *times, uint32_t count, Time at) {
+    uint32_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += times[low + count / 2] <= at ? count / 2 : 0;
+    return low;
+}

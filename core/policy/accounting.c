@@ -89,6 +89,7 @@ static void destroy(void *state) {
     g_free(accounting->rates.items);
     g_free(accounting->charge_of.items);
     g_hash_table_unref(accounting->requeues);
+    g_free(accounting->requeue_times.items);
     arena_free(accounting->arena);
     g_free(accounting);
 }
@@ -258,14 +259,25 @@ int64_t accounting_submission(const Accounting *accounting, JobId job) {
         g_hash_table_size(accounting->requeues)
             ? GPOINTER_TO_UINT(g_hash_table_lookup(accounting->requeues, GUINT_TO_POINTER(job)))
             : 0;
-    return place ? place - 1 : job;
+    if (place || accounting->requeue_times.count == 0)
+        return place ? place - 1 : job;
+    const Time *times = accounting->requeue_times.items, before = accounting->model->jobs[job].submit - 1;
+    const uint32_t last = times_last_by(times, accounting->requeue_times.count, before);
+    return (int64_t)job + last + (times[last] <= before);
+}
+
+static void requeue_note(Accounting *accounting, JobId job, Time now) {
+    const uint32_t count = accounting->requeue_times.count;
+    if (count == 0 || accounting->requeue_times.items[count - 1] < now)
+        *vec_add(&accounting->requeue_times) = now;
+    g_hash_table_insert(accounting->requeues, GUINT_TO_POINTER(job),
+                        GUINT_TO_POINTER(submitted_by(accounting->model, now) + accounting->requeue_times.count));
 }
 
 static void job_changed(void *state, const JobChange *change, Time now) {
     Accounting *accounting = state;
     if (change->change == CHANGE_STOPPED && change->evicted)
-        g_hash_table_insert(accounting->requeues, GUINT_TO_POINTER(change->job),
-                            GUINT_TO_POINTER(submitted_by(accounting->model, now) + 1));
+        requeue_note(accounting, change->job, now);
     if (!accounting->columns || !change->running)
         return;
     if (change->change == CHANGE_STARTED || change->change == CHANGE_RESUMED)

@@ -31,6 +31,17 @@ static bool ageing_applies(const Scenario *scenario) {
     return scenario->queue_rules.ageing > 0;
 }
 
+/* Each of these would take the place of its keys. */
+static bool ageing_check(const Scenario *scenario, GError **error) {
+    const Node *scheduler = node_get(scenario->settings, "scheduler");
+    const char *other = value_is(scheduler, "order", "multifactor")              ? "order: multifactor"
+                        : node_get(scheduler, "preempt")                         ? "scheduler.preempt"
+                        : node_count(node_get(scenario->settings, "quotas")) > 0 ? "quotas"
+                                                                                 : NULL;
+    return !other || fail_at(error, node_get(scheduler, "job_priority")->where,
+                             "scheduler.job_priority.increment is LSF's rule, and cannot be used with %s", other);
+}
+
 static void *ageing_create(const PolicyContext *context) {
     Ageing *self = g_new(Ageing, 1);
     job_ages_init(&self->ages, context->model, true);
@@ -64,6 +75,7 @@ const Policy policy_priority_over_time = {
     .word = "priority-over-time",
     .rank = 2,
     .applies = ageing_applies,
+    .check = ageing_check,
     .create = ageing_create,
     .destroy = ageing_destroy,
     .job_changed = ageing_job_changed,

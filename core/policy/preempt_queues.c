@@ -26,6 +26,12 @@ static bool queues_apply(const Scenario *scenario) {
     return false;
 }
 
+/* A job preempts by one policy only, so the other would be silently lost. */
+static bool queues_check(const Scenario *scenario, GError **error) {
+    const Node *slurm = node_get(node_get(scenario->settings, "scheduler"), "preempt");
+    return !slurm || fail_at(error, slurm->where, "give either scheduler.preempt or queues' `preempts`, not both");
+}
+
 static bool rules_spare(const PreemptRules *rules) {
     return rules->run_time != NEVER || isfinite(rules->run_part) || rules->finish_time > 0 ||
            rules->finish_part > 0 || rules->interval > 0 || rules->total_time != NEVER ||
@@ -236,6 +242,7 @@ const Policy policy_queue_preemption = {
     .rank = 50,
     .needs = NEEDS_START_ORDER | NEEDS_HOST_LISTS,
     .applies = queues_apply,
+    .check = queues_check,
     .create = queues_create,
     .destroy = queues_destroy,
     .advance = queues_advance,

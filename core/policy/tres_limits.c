@@ -70,16 +70,16 @@ static uint32_t likeness(void *state, const JobClass *class) {
 
 /* Whether what a job is given may be more than it asked for, so that the rule must judge its allocations too.
  */
-static bool judges_allocations(const TresRule *rule, const JobClass *class) {
+static bool judges_allocations(const TresLimits *limits, const TresRule *rule, const JobClass *class) {
     return (rule->type->kind == RULE_HELD || rule->type->kind == RULE_JOB) &&
-           (rule->tres != TRES_GPU || class->shape->exclusive);
+           (rule->tres != TRES_GPU || class->shape->exclusive || !placer_traits(limits->context->placer, class->shape)->rigid);
 }
 
 static uint32_t concerns(void *state, const JobClass *class) {
     const RuleSet *set = set_of(state, class);
     uint32_t concern = set->count || set->tally_count ? CONCERN_ADMIT : 0;
     for (uint32_t i = 0; i < set->count; i++)
-        concern |= judges_allocations(&set->rules[i], class) ? CONCERN_FILTER : 0;
+        concern |= judges_allocations(state, &set->rules[i], class) ? CONCERN_FILTER : 0;
     return concern;
 }
 
@@ -216,7 +216,7 @@ static Verdict filter(void *state, const Demand *demand, const Placement *so_far
     tres_allocated(&limits->accounting->tres, demand->job, so_far, alloc, given);
     for (uint32_t i = 0; i < set->count; i++) {
         const TresRule *rule = &set->rules[i];
-        if (!judges_allocations(rule, class) || is_excused(limits, rule, demand->job))
+        if (!judges_allocations(limits, rule, class) || is_excused(limits, rule, demand->job))
             continue;
         const TresTally *tally = rule->tally == NO_ID ? NULL : &limits->rules.tallies.items[rule->tally];
         const double own = job_measure(limits, rule, demand->job, given);

@@ -1,7 +1,5 @@
 #include "core/profile/node_space.h"
 
-#include "core/profile/timeline.h"
-
 #include <string.h>
 
 void node_space_init(NodeSpace *space, uint32_t host_count) {

@@ -56,15 +56,6 @@ static inline const Booking *timeline_first_booking(const HostTimeline *timeline
 /* Whether nothing will be on the host at an instant. */
 bool timeline_is_idle(HostTimeline *timeline, const TimelineContext *context, Time at);
 
-/* The place of the last of some times, which are in order, that is no later than `at`; or 0. It has no branch
- * to mispredict. */
-static inline uint32_t times_last_by(const Time *times, uint32_t count, Time at) {
-    uint32_t low = 0;
-    for (; count > 1; count -= count / 2)
-        low += times[low + count / 2] <= at ? count / 2 : 0;
-    return low;
-}
-
 /* The rest are for a timeline that is built. The stretch that an instant is in. */
 static inline uint32_t timeline_stretch(const HostTimeline *timeline, Time at) {
     return times_last_by(timeline->starts.items, timeline->starts.count, at);

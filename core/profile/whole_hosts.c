@@ -1,7 +1,6 @@
 #include "core/profile/whole_hosts.h"
 
 #include "core/profile/node_space.h"
-#include "core/profile/timeline.h"
 
 #include <string.h>
 

@@ -11,6 +11,8 @@ void evictions_clear(Scheduler *scheduler) {
         g_free(evictions->on_host[host].items);
     if (evictions->remnants)
         g_hash_table_destroy(evictions->remnants);
+    if (evictions->waiting)
+        g_hash_table_destroy(evictions->waiting);
     if (evictions->changes)
         arena_free(evictions->changes->arena);
     g_free(evictions->on_host);
@@ -284,11 +286,25 @@ bool suspended_resume(Scheduler *scheduler, Partition *partition, uint32_t *from
 
 /* ---- Grace times ---- */
 
+static Victim due_take(Victims *due, uint32_t at) {
+    const Victim victim = due->items[at];
+    memmove(&due->items[at], &due->items[at + 1], (--due->count - at) * sizeof victim);
+    victim.running->interruption->evict_at = NEVER;
+    return victim;
+}
+
+static void grace_cancel(Victims *due, const Running *running) {
+    for (uint32_t i = due->count; running->interruption->evict_at != NEVER && i-- > 0;)
+        if (due->items[i].running == running)
+            due_take(due, i);
+}
+
 void victim_doom(Scheduler *scheduler, const Victim *victim, const ActivePolicy *policy, Time at) {
     Interruption *interruption = running_interruption(victim->running);
     if ((interruption->suspended && victim->eviction.mode == EVICT_SUSPEND) ||
-        interruption->evict_at != NEVER)
+        interruption->evict_at <= at)
         return;
+    grace_cancel(&scheduler->evictions.due, victim->running);
     interruption->evict_at = at;
     interruption->by = victim->by;
     *vec_add(&scheduler->evictions.due) = *victim;
@@ -303,13 +319,6 @@ void victim_evict(Scheduler *scheduler, const Victim *victim, const ActivePolicy
     else
         scheduler->hooks.evicted(scheduler->hooks.context, victim->running, &victim->eviction, victim->by);
     scheduler->evicting = false;
-}
-
-static Victim due_take(Victims *due, uint32_t at) {
-    const Victim victim = due->items[at];
-    memmove(&due->items[at], &due->items[at + 1], (--due->count - at) * sizeof victim);
-    victim.running->interruption->evict_at = NEVER;
-    return victim;
 }
 
 void evictions_fire(Scheduler *scheduler) {
@@ -333,10 +342,7 @@ Time evictions_next(const Scheduler *scheduler) {
 }
 
 void evictions_forget(Scheduler *scheduler, Running *running) {
-    Victims *due = &scheduler->evictions.due;
-    for (uint32_t i = due->count; running->interruption->evict_at != NEVER && i-- > 0;)
-        if (due->items[i].running == running)
-            due_take(due, i);
+    grace_cancel(&scheduler->evictions.due, running);
     if (!running->interruption->suspended)
         return;
     suspended_list(scheduler, running, false);

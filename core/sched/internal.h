@@ -71,6 +71,7 @@ typedef struct {
     VEC(const ActivePolicy *) by; /* by slot: the policy that suspended it */
     GHashTable *remnants;         /* the chunks and shapes of what suspended jobs keep */
     Victims due;                  /* those that are to be evicted when their grace time ends */
+    GHashTable *waiting; /* pending job -> when it first waited for grace times; made when first needed */
 } Evictions;
 
 /* What a trial of the passes has done, to be undone the latest first. */
@@ -178,7 +179,7 @@ void victim_restore(Scheduler *scheduler, const Victim *victim);
 /* `policy` is the one that wants it. */
 void victim_evict(Scheduler *scheduler, const Victim *victim, const ActivePolicy *policy);
 
-/* Has evictions_fire do that at some time, unless the job is suspended or has such a time already. */
+/* Has evictions_fire do that at some time, unless the job is suspended or is to go as soon already. */
 void victim_doom(Scheduler *scheduler, const Victim *victim, const ActivePolicy *policy, Time at);
 
 void evictions_fire(Scheduler *scheduler);

@@ -228,20 +228,29 @@ static void victims_restore(Scheduler *scheduler) {
 
 /* ---- Evicting them ---- */
 
-/* When the last of the victims will have gone. */
-static Time victims_gone(const Scheduler *scheduler) {
+/* When the last of the victims will have gone. One that has started since the job began to wait for grace times has
+ * none, or two could take turns in its way for ever. */
+static Time victims_gone(Scheduler *scheduler, JobId job) {
+    GHashTable **waiting = &scheduler->evictions.waiting;
+    const Time *since = *waiting ? g_hash_table_lookup(*waiting, GUINT_TO_POINTER(job)) : NULL;
     Time gone = scheduler->now;
-    VEC_EACH (victim, &scheduler->victims)
-        if (victim->running)
-            gone = MAX(gone, is_in_grace(victim->running) ? victim->running->interruption->evict_at
-                                                          : scheduler->now + victim->eviction.grace);
+    VEC_EACH (victim, &scheduler->victims) {
+        if (victim->running && is_in_grace(victim->running))
+            gone = MAX(gone, victim->running->interruption->evict_at);
+        else if (victim->running && (!since || victim->running->start < *since))
+            gone = MAX(gone, scheduler->now + victim->eviction.grace);
+    }
+    if (gone > scheduler->now && !since && !scheduler->trial) {
+        *waiting = *waiting ? *waiting : g_hash_table_new_full(NULL, NULL, NULL, g_free);
+        g_hash_table_insert(*waiting, GUINT_TO_POINTER(job), g_memdup2(&scheduler->now, sizeof scheduler->now));
+    }
     return gone;
 }
 
 /* If any victim has a grace time, the job waits, and they all go together so that no other job slips in. */
 static Preemption victims_evict(const Search *search) {
     Scheduler *scheduler = search->scheduler;
-    const Time gone = victims_gone(scheduler);
+    const Time gone = victims_gone(scheduler, search->demand->job);
     VEC_EACH (victim, &scheduler->victims) {
         if (!victim->running || is_in_grace(victim->running))
             continue;

@@ -53,6 +53,8 @@ void job_dequeue(Scheduler *scheduler, JobId job, bool dependent) {
         if (successor != NO_ID)
             scheduler->hooks.prefetch(scheduler->hooks.context, successor);
     }
+    if (scheduler->evictions.waiting && !scheduler->trial)
+        g_hash_table_remove(scheduler->evictions.waiting, GUINT_TO_POINTER(job));
     partition->clean = false;
     partition->blocked = partition->blocked == job ? NO_ID : partition->blocked;
     idle_cause_invalidate(scheduler, id, true);

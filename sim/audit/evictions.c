@@ -53,7 +53,10 @@ static bool yields_by_qos_or_tier(const Audit *audit, const RunBook *run, StopRe
     if (!accounts || !accounts_may_preempt(accounts, by, run->job) ||
         !accounts_victim_control(accounts, run->job, &control) || !is_control(reason, control))
         return false;
-    const Time grace = value_duration(accounts_victim_keys(accounts, run->job), "grace_time", 0);
+    /* One that started while the other was waiting may be due none. */
+    const Time grace = run->first_start >= audit->model->jobs[by].submit
+                           ? 0
+                           : value_duration(accounts_victim_keys(accounts, run->job), "grace_time", 0);
     return control == JOB_CONTROL_SUSPEND ||
            audit->now - run->first_start >= accounts_exempt_time(accounts, run->job) + grace;
 }

@@ -280,3 +280,54 @@ Test(regressions, a_mig_instance_counts_its_own_jobs_earlier_ones) {
     cr_assert(!strstr(scratch_read("jobs.csv"), "m-0:0"), "%s", scratch_read("jobs.csv"));
     assert_contains(scratch_read("jobs.csv"), "m-0:1");
 }
+
+/* Each small job would start in the room that the other has just left, and be given a grace time in turn. */
+Test(regressions, two_victims_cannot_take_turns_in_a_preemptors_way) {
+    assert_job("cluster: {pools: {n: {type: {}, slots: 4}}}\n"
+"scheduler: {preempt: qos}\n"
+"qos: {normal: {grace_time: 5}, high: {preempts: [normal]}}\n"
+"workload:\n"
+"  jobs:\n"
+"    - {submit: 0, duration: 100, cpus: 2}\n"
+                            "    - {id: wide, submit: 10, duration: 50, cpus: 4, qos: high}\n"
+                            "    - {submit: 12, duration: 100, cpus: 2}\n",
+               "wide", "done 15 65");
+}
+
+/* `second` is preempted at 10 and `first` at 15, when the same jobs have been submitted. */
+Test(regressions, preempted_jobs_queue_in_the_order_of_their_requeueing) {
+    assert_job("cluster: {pools: {n: {type: {}, slots: 2}}}\n"
+               "scheduler: {preempt: {by: qos, youngest_first: true}}\n"
+               "qos: {normal: {}, high: {preempts: [normal]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {id: first, submit: 0, duration: 100}\n"
+               "    - {id: second, submit: 1, duration: 100}\n"
+               "    - {submit: 10, duration: 20, qos: high}\n"
+               "    - {submit: 10, begin: 15, duration: 500, qos: high}\n",
+               "second", "done 1 130");
+}
+
+/* All three hosts are full. */
+Test(regressions, of_equally_loaded_hosts_the_first_gives_the_victim) {
+    assert_job("cluster: {pools: {n: {type: {}, slots: 1, count: 3}}}\n"
+               "scheduler: {placement: first-fit, preemption: {victims: least-loaded-host}}\n"
+               "queues: {normal: {}, high: {priority: 30, preempts: [normal]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 5, queue: normal}\n"
+               "    - {submit: 0, duration: 100, queue: normal}\n"
+               "    - {submit: 0, duration: 100, queue: normal}\n"
+               "    - {submit: 5, duration: 100, queue: normal}\n"
+               "    - {id: urgent, submit: 10, duration: 10, queue: high}\n",
+               "urgent", "done 10 20 1*n-0");
+}
+
+Test(regressions, rules_of_two_schedulers_that_would_hide_each_other_are_refused) {
+    scratch_file("case.yaml", "cluster: {pools: {n: {type: {}}}}\n"
+                              "queues: {normal: {}, high: {priority: 30, preempts: [normal]}}\n"
+                              "workload: {jobs: [{submit: 0, duration: 1}]}\n");
+    assert_refused(shell("gpuqsim run case.yaml --set scheduler.preempt=tier"), "not both");
+    assert_refused(shell("gpuqsim run case.yaml --set scheduler.order=multifactor --set scheduler.job_priority.increment=1"),
+                   "cannot be used with order: multifactor");
+}

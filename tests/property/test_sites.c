@@ -1,4 +1,5 @@
 /* The same agreement, under the policies of LSF, Slurm and Kueue. */
+#include "tests/reference/random_scenario.h"
 #include "tests/reference/seeds.h"
 #include "tests/support/support.h"
 
@@ -55,4 +56,11 @@ Test(sites, quotas) {
 
 Test(sites, guarantees) {
     seeds_agree(WITH_GUARANTEES, WITH_LSF | WITH_OUTAGES);
+}
+
+Test(sites, any_mixture) {
+    for (uint32_t seed = seeds_first(); seed < seeds_first() + seeds_count() / 3; seed++) {
+        g_autofree char *yaml = random_mixture(seed, 0);
+        seeds_check(yaml, against_reference);
+    }
 }

@@ -29,6 +29,14 @@ void ref_change_instance(World *world, HostId host) {
         set_status(world, host, HOST_UP);
 }
 
+/* A suspended job counts, even if it holds nothing. */
+static bool has_job(const World *world, HostId host) {
+    VEC_EACH (run, &world->runs)
+        if (!run->over && ref_has_host(&run->allocs, host))
+            return true;
+    return false;
+}
+
 static bool is_out_of_stock(const World *world, uint32_t pool) {
     for (uint32_t i = 0; i < world->cluster->event_count; i++) {
         const ClusterEvent *event = &world->cluster->events[i];
@@ -156,11 +164,10 @@ bool ref_autoscale(World *world) {
     if (!any)
         return false;
     request_instances(world);
-    const Snapshot snapshot = ref_snapshot_now(world);
     EACH_HOST (host, world) {
         Instance *instance = &world->instances[host];
         again |= instance->status == HOST_BOOTING && instance->due == world->now;
-        if (instance->status != HOST_UP || snapshot.hosts[host].jobs)
+        if (instance->status != HOST_UP || has_job(world, host))
             continue;
         if (instance->due == NEVER)
             instance->due = world->now + elastic_of(world, host)->idle;

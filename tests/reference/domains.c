@@ -141,8 +141,12 @@ static uint32_t fewest_ever(const World *world, JobId job, const Alternative *al
     const Attempt attempt = {
         .world = (World *)world, .job = job, .snapshot = &idle, .at = NEVER, .every_host = true};
     const Survey survey = survey_of(&attempt, alternative);
+    Survey proper = survey;
+    proper.count--; /* the hosts that are in none count only if it cannot do without them */
     Allocations allocs;
-    return place_in_one(&survey, &allocs) ? 1 : fewest(&survey);
+    if (place_in_one(&proper, &allocs))
+        return 1;
+    return fewest(&proper) <= proper.count ? fewest(&proper) : fewest(&survey);
 }
 
 bool ref_place_in_domains(const Attempt *attempt, const Alternative *alternative, Allocations *allocs) {

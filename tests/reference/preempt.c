@@ -53,12 +53,14 @@ static void add_candidates(World *world, JobId job, RunList *candidates) {
     ref_slurm_candidates(world, job, candidates);
 }
 
-static Time victims_gone(const World *world, const RunList *candidates) {
+static Time victims_gone(const World *world, JobId job, const RunList *candidates) {
     Time gone = world->now;
     VEC_EACH (candidate, candidates) {
         const RefRun *run = *candidate;
+        const Time waiting = world->progress[job].waiting_after;
+        const Time grace = waiting && run->start - run->suspended_for + 1 >= waiting ? 0 : run->eviction.grace;
         if (run->victim)
-            gone = MAX(gone, run->evict_at != NEVER ? run->evict_at : world->now + run->eviction.grace);
+            gone = MAX(gone, run->evict_at != NEVER ? run->evict_at : world->now + grace);
     }
     return gone;
 }
@@ -67,7 +69,9 @@ bool ref_preempt_from(World *world, JobId job, const BackfillState *backfill, Vi
     RunList candidates = {0};
     Allocations allocs;
     const bool fits = choose_victims(world, job, backfill, source, &candidates, &allocs);
-    const Time gone = victims_gone(world, &candidates);
+    const Time gone = victims_gone(world, job, &candidates);
+    if (fits && gone > world->now && !world->progress[job].waiting_after)
+        world->progress[job].waiting_after = world->now + 1;
     VEC_EACH (candidate, &candidates) {
         RefRun *run = *candidate;
         const bool goes = fits && run->victim && run->evict_at == NEVER;

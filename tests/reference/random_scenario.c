@@ -111,7 +111,7 @@ static void write_queue(const Writer *writer, const char *name, const char *head
 static void write_policy(const Writer *writer) {
     put(writer, "queues:\n");
     write_queue(writer, "low", "    priority: 10\n");
-    if (with(writer, WITH_PREEMPTION, 100)) {
+    if (with(writer, WITH_PREEMPTION, 100) && !(writer->features & WITH_QOS_PREEMPTION)) {
         write_queue(writer, "normal", "    priority: 20\n    preempts: [<low;>]\n");
         write_queue(writer, "high", "    priority: 30\n    preempts: [<low;normal;low, normal>]\n");
     } else {
@@ -291,10 +291,26 @@ static void write_jobs(const Writer *writer) {
     }
 }
 
+/* Leaves out what the reference cannot do beside other features. Such scenarios are still drawn WITH_CHANCE. */
+static Feature within_reference(Feature features) {
+    static const struct {
+        Feature beside, dropped;
+    } gaps[] = {
+        {WITH_SLURM_LOOPS | WITH_MULTIFACTOR | WITH_TRES_LIMITS | WITH_QOS_PREEMPTION,
+         WITH_LSF | WITH_CALENDAR | WITH_FAIRSHARE | WITH_LSF_ORDER | WITH_SUSPENSION | WITH_LSF_TIME | WITH_GUARANTEES},
+        {WITH_DOMAINS | WITH_HOST_RULES, WITH_RARE_LSF}, /* stripes, ranges and compounds over domains */
+        {WITH_QUOTAS, WITH_PREEMPTION},
+        {WITH_CLOUD, WITH_RESERVE},
+    };
+    for (size_t i = 0; !(features & WITH_CHANCE) && i < G_N_ELEMENTS(gaps); i++)
+        features &= features & gaps[i].beside ? ~gaps[i].dropped : features;
+    return features;
+}
+
 char *random_scenario(uint32_t seed, Feature always, Feature maybe) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     const uint64_t drawn = g_rand_int(random);
-    const Writer writer = {random, g_string_new(NULL), always | (maybe & (drawn | drawn >> 19 << 32))};
+    const Writer writer = {random, g_string_new(NULL), within_reference(always | (maybe & (drawn | drawn >> 19 << 32)))};
     g_string_append_printf(writer.yaml, "seed: %u\n", seed);
     write_cluster(&writer);
     write_scheduler(&writer);
@@ -306,8 +322,8 @@ char *random_scenario(uint32_t seed, Feature always, Feature maybe) {
 char *random_mixture(uint32_t seed, Feature also) {
     const Feature lsf = WITH_LSF_ORDER | WITH_SUSPENSION | WITH_LSF_TIME | WITH_GUARANTEES;
     const Feature slurm = WITH_SLURM_LOOPS | WITH_MULTIFACTOR | WITH_TRES_LIMITS | WITH_QOS_PREEMPTION;
-    const Feature common = WITH_ALL_POLICIES | WITH_CLOUD | WITH_DOMAINS | WITH_HOST_RULES | also;
+    const Feature common = WITH_ALL_POLICIES | WITH_CLOUD | WITH_DOMAINS | WITH_HOST_RULES;
     const Feature of_site[] = {common, common | lsf, common | slurm, common | lsf | slurm,
                                (common | WITH_QUOTAS) & ~WITH_FAIRSHARE};
-    return random_scenario(seed, 0, of_site[seed % G_N_ELEMENTS(of_site)]);
+    return random_scenario(seed, also, of_site[seed % G_N_ELEMENTS(of_site)]);
 }

@@ -52,5 +52,5 @@ typedef uint64_t Feature;
 /* YAML with the features in `always`, and about half of those in `maybe`. Free it with g_free. */
 char *random_scenario(uint32_t seed, Feature always, Feature maybe);
 
-/* The same, with any of the features that go together, and perhaps those of `also`. */
+/* The same, with any of the features that go together, and those of `also`. */
 char *random_mixture(uint32_t seed, Feature also);

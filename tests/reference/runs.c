@@ -136,6 +136,7 @@ void ref_start(World *world, JobId job, const Allocations *allocs) {
     result->state = JOB_RUNNING;
     result->start = MIN(result->start, world->now);
     result->allocs = *allocs;
+    world->progress[job].waiting_after = 0;
     for (uint32_t i = 0; i < allocs->count; i++)
         world->instances[allocs->items[i].host].due = NEVER;
     EACH_ALLOCATION (alloc, allocs)

@@ -13,7 +13,8 @@ static double hosts_asked(const World *world, JobId job) {
         double hosts = 0;
         for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++) {
             const double each = chunk->span == SPAN_TILE ? chunk->span_size : chunk->min_tasks;
-            hosts += ceil(chunk->min_tasks / each);
+            const double own = ceil(chunk->min_tasks / each);
+ hosts = way->apart ? hosts + own : fmax(hosts, own);
         }
         fewest = fmin(fewest, hosts);
     }
@@ -37,13 +38,16 @@ void ref_tres(const World *world, JobId job, const Allocations *allocs, double t
     if (allocs) {
         cpu = gpus = 0;
         EACH_ALLOCATION (alloc, allocs) {
-            cpu += alloc->cpu;
-            gpus += alloc->gpu_amount;
+            const bool whole = ref_shape(world, job)->exclusive;
+            cpu += whole ? world->cluster->hosts[alloc->host].capacity[RESOURCE_CPU] : alloc->cpu;
+            gpus += whole ? cluster_host_type(world->cluster, alloc->host)->gpu_count * GPU_WHOLE : alloc->gpu_amount;
             mem += alloc->mem;
         }
     }
     tres[REF_CPU] = (double)cpu / MILLI;
-    tres[REF_GPU] = (double)gpus / GPU_WHOLE;
+    const GpuNeed *need = &ref_shape(world, job)->alternatives->chunks->gpu;
+    const bool instances = need->use == USE_MIG && !(allocs && ref_shape(world, job)->exclusive);
+    tres[REF_GPU] = (double)gpus / (double)(instances ? gpu_need_each(need) : GPU_WHOLE);
     tres[REF_MEM] = (double)MAX(mem, world->model->jobs[job].mem_mib);
     tres[REF_NODE] = allocs ? allocs->count : hosts_asked(world, job);
     tres[REF_BILLING] = billing_of(world, job, tres);
