@@ -26,10 +26,14 @@ static bool queues_apply(const Scenario *scenario) {
     return false;
 }
 
-/* A job preempts by one policy only, so the other would be silently lost. */
+/* A job preempts by one policy only, and under two, jobs could preempt each other for ever. */
 static bool queues_check(const Scenario *scenario, GError **error) {
     const Node *slurm = node_get(node_get(scenario->settings, "scheduler"), "preempt");
-    return !slurm || fail_at(error, slurm->where, "give either scheduler.preempt or queues' `preempts`, not both");
+    const Node *quotas = node_get(scenario->settings, "quotas");
+    if (!slurm && node_count(quotas) == 0)
+        return true;
+    return fail_at(error, (slurm ? slurm : quotas)->where, "give either %s or queues' `preempts`, not both",
+                   slurm ? "scheduler.preempt" : "quotas");
 }
 
 static bool rules_spare(const PreemptRules *rules) {

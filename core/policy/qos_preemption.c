@@ -80,7 +80,10 @@ static bool loop_check(const Node *table, const Node *qos, GHashTable *marks, GE
 }
 
 static bool check(const Scenario *scenario, GError **error) {
-    const Node *table = node_get(scenario->settings, "qos");
+    const Node *table = node_get(scenario->settings, "qos"), *quotas = node_get(scenario->settings, "quotas");
+    /* Under two policies, jobs could preempt each other for ever. */
+    if (node_count(quotas) > 0)
+        return fail_at(error, quotas->where, "give either quotas or scheduler.preempt, not both");
     g_autoptr(GHashTable) marks = g_hash_table_new(NULL, NULL);
     NODE_EACH (qos, table)
         if (!loop_check(table, qos, marks, error))

@@ -111,7 +111,7 @@ static void write_queue(const Writer *writer, const char *name, const char *head
 static void write_policy(const Writer *writer) {
     put(writer, "queues:\n");
     write_queue(writer, "low", "    priority: 10\n");
-    if (with(writer, WITH_PREEMPTION, 100) && !(writer->features & WITH_QOS_PREEMPTION)) {
+    if (with(writer, WITH_PREEMPTION, 100) && !(writer->features & (WITH_QOS_PREEMPTION | WITH_QUOTAS))) {
         write_queue(writer, "normal", "    priority: 20\n    preempts: [<low;>]\n");
         write_queue(writer, "high", "    priority: 30\n    preempts: [<low;normal;low, normal>]\n");
     } else {
@@ -299,8 +299,9 @@ static Feature within_reference(Feature features) {
         {WITH_SLURM_LOOPS | WITH_MULTIFACTOR | WITH_TRES_LIMITS | WITH_QOS_PREEMPTION,
          WITH_LSF | WITH_CALENDAR | WITH_FAIRSHARE | WITH_LSF_ORDER | WITH_SUSPENSION | WITH_LSF_TIME | WITH_GUARANTEES},
         {WITH_DOMAINS | WITH_HOST_RULES, WITH_RARE_LSF}, /* stripes, ranges and compounds over domains */
-        {WITH_QUOTAS, WITH_PREEMPTION},
         {WITH_CLOUD, WITH_RESERVE},
+{WITH_GUARANTEES, WITH_CLOUD | WITH_PREEMPTION},
+{WITH_LSF_ORDER, WITH_DEPENDENCIES},
     };
     for (size_t i = 0; !(features & WITH_CHANCE) && i < G_N_ELEMENTS(gaps); i++)
         features &= features & gaps[i].beside ? ~gaps[i].dropped : features;
