@@ -44,3 +44,8 @@ study sweep site.yaml --vary seed=1..4 --replications 2 --db all.db --shard 1/2
 study sweep site.yaml --vary seed=1..4 --replications 2 --db all.db
 study check site.yaml training.yaml --baseline gate.json --update --replications 2
 study fill notebooks.yaml --set $few --vary scheduler.placement=fgd,random --replications 2
+
+# A long trace has its history measured, and is replayed and explained for `validate`, in the background.
+awk 'BEGIN { print "submit,start,duration,cpus,user"
+    for (job = 0; job < 200000; job++) print 10 * job "," 10 * job + job % 7 * 30 ",25,1,u" job % 3 }' >long.csv
+"$program" validate --trace long.csv --set 'cluster.pools.cpu={type: {cores_per_socket: 8}}' >/dev/null

@@ -135,6 +135,11 @@ static void quotas_pass_begin(void *state, G_GNUC_UNUSED uint32_t partition, G_G
     ((Quotas *)state)->changes++;
 }
 
+static void quota_change(Quotas *self, uint32_t quota) {
+    self->quotas[quota].rank_lasts = false;
+    self->quotas[quota].changed_at = ++self->version;
+}
+
 static void quotas_occupy(void *state, const Running *running, int32_t sign) {
     Quotas *self = state;
     const JobId job = running->demand.job;
@@ -150,8 +155,7 @@ static void quotas_occupy(void *state, const Running *running, int32_t sign) {
     quota_books_enter(&self->books, &charge, sign);
     for (QuotaResource resource = 0; resource < QUOTA_RESOURCES; resource++)
         class->level->used.of[resource] += sign * charge.amounts.of[resource];
-    self->quotas[class->quota].rank_lasts = false;
-    self->quotas[class->quota].used_at = ++self->version;
+    quota_change(self, class->quota);
 }
 
 static void job_run(Quotas *self, QuotaClass *class, const Running *running) {
@@ -191,8 +195,7 @@ static void quotas_job_changed(void *state, const JobChange *change, G_GNUC_UNUS
     if (class->quota == NO_ID || class->assignments.count == 0)
         return;
     const bool new_first = lists_change(self, class, change);
-    self->quotas[class->quota].rank_lasts = false;
-    self->version++;
+    quota_change(self, class->quota);
     if (change->change == CHANGE_STOPPED && change->evicted)
         *vec_add(&self->evicted) = change->job;
     /* A start can make a borrower, whose jobs others may then evict. */
@@ -226,6 +229,13 @@ static int64_t quotas_job_key(void *state, JobId job, G_GNUC_UNUSED Time now,
 static int64_t quotas_group_key(void *state, G_GNUC_UNUSED uint32_t group, const JobClass *class,
                                 G_GNUC_UNUSED Time now) {
     return (int64_t)quota_rank(state, class_of(state, class)->quota) << PRIORITY_BITS;
+}
+
+/* Where a rank lasts there is no fair sharing, so whether a job could find victims rests on its own quota too. */
+static const uint64_t *quotas_group_version(void *state, const JobClass *class) {
+    const Quotas *self = state;
+    const QuotaState *quota = &self->quotas[class_of(self, class)->quota];
+    return quota->rank_lasts ? &quota->changed_at : &self->version;
 }
 
 /* ---- Admission ---- */
@@ -305,17 +315,8 @@ static bool quotas_preempt(void *state, const JobClass *job_class) {
             (quota->preempts == EVICTS_LOWER && class->level > self->quotas[class->quota].levels.items));
 }
 
-/* Without fair sharing, the answer rests on the quota's own use alone. */
-static bool quotas_preempt_now(void *state, const JobClass *job_class) {
-    Quotas *self = state;
-    QuotaClass *class = class_of(self, job_class);
-    const uint64_t changed =
-        self->tree->sharing == SHARING_OFF ? self->quotas[class->quota].used_at : self->version;
-    if (class->judged <= changed) {
-        class->may_find_victims = class_may_find_victims(self, class);
-        class->judged = self->version + 1;
-    }
-    return class->may_find_victims;
+static bool quotas_preempt_now(void *state, const JobClass *class) {
+    return class_may_find_victims(state, class_of(state, class));
 }
 
 const Policy policy_quotas = {
@@ -333,6 +334,7 @@ const Policy policy_quotas = {
     .class_order = quotas_class_order,
     .job_key = quotas_job_key,
     .group_key = quotas_group_key,
+    .group_version = quotas_group_version,
     .concerns = quotas_concern,
     .refuse = quotas_refuse,
     .admit = quotas_admit,

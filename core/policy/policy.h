@@ -219,6 +219,9 @@ struct Policy {
     /* A key for all the jobs of one group, shape and queue, of which `class` is an example. It is not
      * negative, and may change in any way: the pass begins again after each start. */
     int64_t (*group_key)(void *state, uint32_t group, const JobClass *class, Time now);
+    /* Optional, and asked just after that: a counter that will have changed before `group_key` or `preempts_now` says
+     * anything else of the class. */
+    const uint64_t *(*group_version)(void *state, const JobClass *class);
 
     /* -- Admission -- */
 

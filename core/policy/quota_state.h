@@ -37,8 +37,6 @@ typedef struct {
     bool held;               /* by a verdict that lasts until it is released */
     Assignments assignments; /* those whose hosts could hold its jobs */
     JobList pending;         /* in order of submission */
-    bool may_find_victims;   /* as was found */
-    uint64_t judged;         /* just before this version */
     JobId futile;            /* the last of its jobs to find no victims, */
     uint64_t futile_at;      /* and when, as Quotas.changes counts */
 } QuotaClass;
@@ -54,7 +52,7 @@ typedef struct {
     uint64_t ranked;       /* the version at which `rank` was worked out */
     uint32_t rank;         /* the lowest goes first */
     bool rank_lasts;       /* until its own jobs or use change */
-    uint64_t used_at;      /* the version at which its use last changed */
+    uint64_t changed_at;   /* the version at which they last did */
     /* At a root: */
     IdList holding, strict;  /* the quotas beneath it that have held classes, and the strict ones */
     bool reclaims;           /* some quota beneath it does */

@@ -14,6 +14,7 @@ static void eq_init(EqClass *eq, const PendingQueue *queue, const Placer *placer
     *eq = (EqClass){.least_cpu = class->shape->least_cpu,
                     .idle_gpus = traits->idle_gpus,
                     .never_skipped = !queue->model->scenario->policy.skips,
+                    .has_gpus = class->shape->least_gpus > 0,
                     .full.mem = UNLIMITED,
                     .barred.mem = UNLIMITED,
                     .blocked = NO_CORNER,
@@ -43,7 +44,9 @@ static EqClass *eq_find(PendingQueue *queue, const ActivePolicies *policies, Nam
     EqClass *eq = &queue->eq_classes[names_intern(known, key, sizeof key) - 1];
     if (!eq->class)
         eq_init(eq, queue, policies->items->context.placer, class_id);
-    eq->preempts = concerned->preempts != NULL;
+    eq->preempts = eq->preempts_now = concerned->preempts != NULL;
+    eq->grouped = queue->moves && place->group != NO_ID;
+    eq->preempts_by_group = eq->preempts && concerned->preempts == place->policy && place->policy->policy->preempts_now;
     eq->never_skipped |= concerned->never_skipped;
     eq->filters_hosts |= concerned->filters_hosts;
     eq->filtered |= concerned->filters != 0;
@@ -130,6 +133,7 @@ static void eq_refresh(PendingQueue *queue, EqClass *eq) {
         eq->front = tree_first(&queue->forest, eq->open)->key;
         eq->least = (Corner){root->least_mem, root->least_estimate};
     }
+    eq->held_front = eq->held ? tree_first(&queue->forest, eq->held)->key : NO_SORT_KEY;
     EqClass **front = &queue->fronts[eq->partition];
     if (*front == eq && eq->front > before)
         *front = NULL;
@@ -334,11 +338,16 @@ void pending_catch_up(PendingQueue *queue) {
 
 /* ---- True keys ---- */
 
-void pending_regroup(const PendingQueue *queue, EqClass *eq) {
-    const ActivePolicy *active = eq->place->policy;
-    if (eq->moves && eq->place->group != NO_ID)
-        eq->group_term =
-            sort_term(active->policy->group_key(active->state, eq->place->group, eq->class, queue->now));
+void pending_ask_group(const PendingQueue *queue, EqClass *eq) {
+    const Policy *policy = eq->place->policy->policy;
+    void *state = eq->place->policy->state;
+    eq->group_term = sort_term(policy->group_key(state, eq->place->group, eq->class, queue->now));
+    if (eq->preempts_by_group)
+        eq->preempts_now = policy->preempts_now(state, eq->class);
+    if (policy->group_version && !eq->never_skipped) {
+        eq->version = policy->group_version(state, eq->class);
+        eq->version_seen = *eq->version;
+    }
 }
 
 static int64_t least_sum(const PendingQueue *queue, const EqClass *eq, int64_t filed) {
@@ -399,19 +408,19 @@ static void subqueues_first(PendingQueue *queue, const EqClass *eq, Tree tree, S
 
 JobId pending_first_gpu_job(PendingQueue *queue, uint32_t partition) {
     const EqClass *front = queue->moves || queue->has_held ? NULL : pending_front(queue, partition);
-    if (front && front->class->shape->least_gpus > 0)
+    if (front && front->has_gpus)
         return (JobId)front->front;
     SortKey first = NO_SORT_KEY;
     VEC_EACH (each, &queue->active[partition]) {
         EqClass *eq = *each;
-        if (eq->class->shape->least_gpus == 0)
+        if (!eq->has_gpus || MIN(eq->front, eq->held_front) >= first)
             continue;
         pending_regroup(queue, eq);
         if (!eq->moves)
             first = MIN(first, eq->front);
-        else if (eq->front < first)
+        else if (eq->open && eq->front + eq->group_term < first)
             subqueues_first(queue, eq, eq->open, &first);
-        if (eq->held)
+        if (eq->held && eq->held_front + eq->group_term < first)
             subqueues_first(queue, eq, eq->held, &first);
     }
     return (JobId)first;

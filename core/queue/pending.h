@@ -26,7 +26,14 @@ typedef struct {
     bool never_skipped; /* a pass comes to every one of its jobs */
     bool moves;         /* its jobs' keys have terms that move */
     bool filters_hosts; /* as in ClassPolicies, of any of its classes */
-    bool filtered;
+    bool filtered, has_gpus, grouped;
+    bool preempts_by_group; /* the policy of its group says when it could preempt */
+    /* As of pending_regroup, which stands while `version` has that number. It may be NULL. */
+    bool preempts_now;
+    const uint64_t *version;
+    uint64_t version_seen;
+    SortKey group_term;
+    SortKey held_front; /* as `front`, of the other subqueues */
     /* The pass keeps these. */
     Skip skip;
     Corner blocked;         /* jobs that must be come to, but need not be tried, */
@@ -41,7 +48,6 @@ typedef struct {
     uint32_t first_mem;
     JobId singled_out; /* or NO_ID */
     uint32_t eligible;  /* how many of its jobs wait for no dependency */
-    SortKey group_term; /* as of pending_regroup */
 } EqClass;
 
 /* Whether its jobs need no more GPUs and slots than these. */
@@ -130,8 +136,13 @@ JobId pending_first_gpu_job(PendingQueue *queue, uint32_t partition);
 
 /* ---- True keys, for iterating ---- */
 
-/* Asks for a class's group key, which the next two then count. */
-void pending_regroup(const PendingQueue *queue, EqClass *eq);
+void pending_ask_group(const PendingQueue *queue, EqClass *eq);
+
+/* Asks for a class's group key, which the next two then count, and whether it could preempt now. */
+static inline void pending_regroup(const PendingQueue *queue, EqClass *eq) {
+    if (eq->grouped && !(eq->version && *eq->version == eq->version_seen))
+        pending_ask_group(queue, eq);
+}
 
 /* No job has a lesser true key, in a subqueue of that class that is filed at this one or later. */
 SortKey pending_least_key(const PendingQueue *queue, const EqClass *eq, SortKey filed);

@@ -95,7 +95,7 @@ static Amount fenced_gpus(Scheduler *scheduler) {
     memset(fences->wanted, 0, words * sizeof *fences->wanted);
     for (uint32_t partition = 0; partition < model->partition_count; partition++)
         VEC_EACH (eq, &scheduler->pending.active[partition]) {
-            if ((*eq)->eligible == 0 || (*eq)->class->shape->least_gpus == 0)
+            if ((*eq)->eligible == 0 || !(*eq)->has_gpus)
                 continue;
             const uint64_t *cells = fenced_cells(scheduler, *eq);
             for (uint32_t word = 0; word < words; word++)

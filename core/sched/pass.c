@@ -8,11 +8,10 @@
 
 /* ---- Which equivalence classes are worth iterating ---- */
 
-static inline bool eq_preempts_now(const Scheduler *scheduler, const EqClass *eq) {
-    if (!eq->preempts)
-        return false;
-    const ActivePolicy *by = scheduler->policies.classes[eq->class - scheduler->model->classes].preempts;
-    return !by || !by->policy->preempts_now || by->policy->preempts_now(by->state, eq->class);
+static inline bool eq_preempts_now(const Scheduler *scheduler, EqClass *eq) {
+    if (eq->preempts_by_group)
+        pending_regroup(&scheduler->pending, eq);
+    return eq->preempts_now;
 }
 
 /* Sets what may be skipped of a class, and says whether any job is left. */

@@ -1,13 +1,14 @@
 #include "sim/engine/follower.h"
 
+#include "core/base/prefetch.h"
 #include "sim/engine/jobs.h"
 #include "sim/engine/record.h"
 
 struct Follower {
     Record record;
     const Model *model;
-    JobId *by_start;
-    uint32_t next;  /* the first of those that has not come due */
+    uint32_t next;  /* the first place in Record.by_start that has not come due */
+    JobId fetched; /* the first job for which the cache has not been warmed */
     Time armed_for; /* the start for which a timer is set, or -1 */
     Time judged_at;
     IdList due, would_start;
@@ -15,28 +16,15 @@ struct Follower {
     uint64_t *hosts;
 };
 
-static Time start_of(const Follower *follower, JobId job) {
-    return MAX(follower->record.starts[job], follower->model->jobs[job].submit);
-}
-
-static int compare_starts(const void *a, const void *b, void *follower) {
-    const Time x = start_of(follower, *(const JobId *)a), y = start_of(follower, *(const JobId *)b);
-    return (x > y) - (x < y);
-}
-
 void engine_follow(Engine *engine, const Record *record) {
     const Model *model = engine->model;
     Follower *follower = engine->follower = g_new(Follower, 1);
     *follower = (Follower){*record,
                            model,
-                           g_new(JobId, model->job_count),
                            .armed_for = -1,
                            .judged_at = -1,
                            .is_due = bitset_new(model->job_count),
                            .hosts = bitset_new(engine->scenario->cluster.host_count)};
-    for (JobId job = 0; job < model->job_count; job++)
-        follower->by_start[job] = job;
-    g_qsort_with_data(follower->by_start, (gint)model->job_count, sizeof(JobId), compare_starts, follower);
     engine->recorded_ends = record->ends;
     engine->speeds.vary = engine->speeds.contention = false;
 }
@@ -44,7 +32,6 @@ void engine_follow(Engine *engine, const Record *record) {
 void follower_free(Follower *follower) {
     if (!follower)
         return;
-    g_free(follower->by_start);
     g_free(follower->due.items);
     g_free(follower->would_start.items);
     g_free(follower->is_due);
@@ -58,8 +45,8 @@ static void on_start_due(void *context G_GNUC_UNUSED, uint32_t subject G_GNUC_UN
 
 static void due_gather(Engine *engine, Follower *follower) {
     for (; follower->next < engine->model->job_count; follower->next++) {
-        const JobId job = follower->by_start[follower->next];
-        const Time start = start_of(follower, job);
+        const JobId job = follower->record.by_start[follower->next];
+        const Time start = follower->record.starts[job];
         if (start > engine->now) {
             if (start != follower->armed_for)
                 engine_call_at(engine, follower->armed_for = start, (Timer){.fire = on_start_due});
@@ -115,9 +102,24 @@ static void judge(Engine *engine, Follower *follower) {
     follower->record.judged(follower->record.context, engine, &follower->would_start, &follower->due);
 }
 
+static void arrivals_prefetch(const Engine *engine, Follower *follower) {
+    enum {
+        AHEAD = 8
+    };
+    const Record *record = &follower->record;
+    for (; follower->fetched < MIN(engine->next_arrival + AHEAD, engine->model->job_count); follower->fetched++) {
+        prefetch(&model_source(engine->model, follower->fetched)->details);
+        prefetch(&record->starts[follower->fetched]);
+        prefetch(&record->ends[follower->fetched]);
+        if (record->prefetch)
+            record->prefetch(record->context, follower->fetched);
+    }
+}
+
 void follower_run(Engine *engine) {
     Follower *follower = engine->follower;
     const Record *record = &follower->record;
+    arrivals_prefetch(engine, follower);
     due_gather(engine, follower);
     if (follower->due.count == 0 && follower->judged_at < engine->now && engine->gauges.pending > 0 &&
         record->asks && record->asks(record->context, engine))

@@ -14,9 +14,11 @@ typedef enum {
 /* Only `judged` is required of the callbacks. */
 typedef struct {
     void *context;
-    /* By JobId. A start before the job's submission counts as then, and an end before that likewise. A job
-     * that is rejected, or whose start is NEVER, does not run. */
+    /* By JobId. No start is before the job's submission. A job that is rejected does not run. */
     const Time *starts, *ends;
+    const JobId *by_start; /* every job, and equals in order of submission */
+    /* Warms the cache for a job that is about to arrive. */
+    void (*prefetch)(void *context, JobId job);
     /* Adds a job's recorded hosts to an empty bitset. False if the record names none. */
     bool (*hosts_of)(void *context, JobId job, uint64_t *hosts);
     /* At an instant with pending jobs and no recorded start: whether to ask the scheduler all the same. */

@@ -1,5 +1,6 @@
 #include "sim/metrics/history.h"
 
+#include "core/base/background.h"
 #include "core/base/parse.h"
 #include "sim/metrics/history_runs.h"
 
@@ -10,7 +11,6 @@
 
 enum {
     TREND_DAYS = 14,
-    JOBS_WORTH_A_THREAD = 200000,
 };
 
 /* The waits of the jobs that were submitted on one day of the window, and ran both times. */
@@ -22,7 +22,6 @@ typedef struct {
     RecordedRuns *runs;
     Sample waits, start_errors;
     Integral waited;
-    RoomMeter *rooms[2]; /* of GPUs, and of slots */
     DayWaits *days;
     uint32_t day_count;
     Use held;
@@ -30,10 +29,7 @@ typedef struct {
 } Record;
 
 /* Gives the run's wait. */
-static Time record_hold(Record *record, Period window, Time submit, const RecordedRun *run) {
-    for (int i = 0; i < 2; i++)
-        if (record->rooms[i])
-            room_meter_add(record->rooms[i], submit, run, period_has(window, submit));
+static Time record_hold(Record *record, Period window, const RecordedRun *run) {
     const Time held = period_overlap(window, run->start, run->end);
     record->held.gpus += (Integral)run->gpus * held;
     record->held.cpu += (Integral)run->cpu * held;
@@ -45,11 +41,11 @@ static void record_add(Record *record, const Metrics *metrics, JobId job, const 
     const Period window = metrics->window;
     const Time submit = metrics->model->jobs[job].submit;
     const RecordedRun run = recorded_run(record->runs, job);
-    Time wait = record_hold(record, window, submit, &run);
+    Time wait = record_hold(record, window, &run);
     uint32_t count;
     for (const LaterRun *later = recorded_later_runs(record->runs, job, &count); count > 0; count--, later++)
         wait +=
-            record_hold(record, window, submit,
+            record_hold(record, window,
                         &(RecordedRun){job, later->eligible, later->start, later->end, run.gpus, run.cpu});
     if (!period_has(window, submit))
         return;
@@ -78,15 +74,6 @@ static double trend_error(const Record *record) {
         count += sum.recorded > 0 || sum.simulated == 0;
     }
     return part_of(errors, count);
-}
-
-/* The capacity is the simulated mean, to the nearest GPU or slot. */
-static RoomMeter *room_meter_for(const Metrics *metrics, bool of_gpus) {
-    const Period period = metrics_period(metrics);
-    const Totals *totals = metrics_totals(metrics);
-    const Amount unit = of_gpus ? GPU_WHOLE : MILLI;
-    const Integral mean = (of_gpus ? totals->gpus : totals->cpu) / MAX(period.to - period.from, 1);
-    return room_meter_new(metrics->model, of_gpus, (Amount)((mean + unit / 2) / unit * unit));
 }
 
 /* A window that closes at the last end closes, for the record, at its own. The capacity is the simulated
@@ -118,11 +105,63 @@ static void warn_if_far(const json_t *history, const json_t *summary, bool of_gp
             100 * use, 100 * used, advice);
 }
 
+/* How long the first so many jobs waited with room, in a cluster of some size. */
+typedef struct {
+    const Metrics *metrics;
+    Amount gpus, cpu;
+    uint32_t job_count;
+    Integral with_room;
+} RoomQuestion;
+
 struct History {
     const Metrics *metrics;
     const Outcome *outcomes;
-    GThread *thread; /* NULL for a short trace */
+    RoomQuestion foreseen;
+    Background foreseeing, measuring;
 };
+
+static void *room_answer(void *context) {
+    RoomQuestion *question = context;
+    const Model *model = question->metrics->model;
+    const Period window = question->metrics->window;
+    g_autoptr(RecordedRuns) runs = recorded_runs_new(model);
+    for (int of_gpus = 0; of_gpus < 2; of_gpus++) {
+        RoomMeter *meter = room_meter_new(model, of_gpus, of_gpus ? question->gpus : question->cpu);
+        for (JobId job = 0; meter && job < question->job_count; job++) {
+            if (model_source(model, job)->start == NEVER)
+                continue;
+            const Time submit = model->jobs[job].submit;
+            const RecordedRun run = recorded_run(runs, job);
+            room_meter_add(meter, submit, &run, period_has(window, submit));
+            uint32_t count;
+            for (const LaterRun *later = recorded_later_runs(runs, job, &count); count > 0; count--, later++)
+                room_meter_add(meter, submit,
+                               &(RecordedRun){job, later->eligible, later->start, later->end, run.gpus, run.cpu},
+                               period_has(window, submit));
+        }
+        question->with_room += room_meter_finish(meter);
+    }
+    return &question->with_room;
+}
+
+static Amount nearest(Integral amount, Amount unit) {
+    return (Amount)((amount + unit / 2) / unit * unit);
+}
+
+/* The capacity is the simulated mean, to the nearest GPU or slot. */
+static Integral waited_with_room(History *history) {
+    const Metrics *metrics = history->metrics;
+    const Period period = metrics_period(metrics);
+    const Totals *totals = metrics_totals(metrics);
+    const Time span = MAX(period.to - period.from, 1);
+    RoomQuestion asked = {metrics, nearest(totals->gpus / span, GPU_WHOLE), nearest(totals->cpu / span, MILLI),
+                          metrics->model->job_count, 0};
+    while (asked.job_count > 0 && history->outcomes[asked.job_count - 1].state == JOB_UNBORN)
+        asked.job_count--;
+    const RoomQuestion *foreseen = &history->foreseen;
+    const bool same = foreseen->job_count == asked.job_count && foreseen->gpus == asked.gpus && foreseen->cpu == asked.cpu;
+    return *(const Integral *)(same ? background_finish(&history->foreseeing) : room_answer(&asked));
+}
 
 static void *history_measure(void *context) {
     const Metrics *metrics = ((const History *)context)->metrics;
@@ -135,7 +174,6 @@ static void *history_measure(void *context) {
         g_new0(DayWaits, (size_t)(model->jobs[model->job_count - 1].submit / DAY) + 1);
     Record record = {.runs = runs,
                      .days = days,
-                     .rooms = {room_meter_for(metrics, true), room_meter_for(metrics, false)},
                      .waits.above = waits,
                      .start_errors.above = start_errors};
     for (JobId job = 0; job < model->job_count; job++)
@@ -147,7 +185,7 @@ static void *history_measure(void *context) {
                   sample_json(record.waits, SECOND), "utilization_of", of_gpus ? "gpu" : "slots",
                   "utilization", json_figure(record_utilization(&record, metrics, of_gpus)), "start_error_s",
                   sample_json(record.start_errors, SECOND));
-    const Integral with_room = room_meter_finish(record.rooms[0]) + room_meter_finish(record.rooms[1]);
+    const Integral with_room = waited_with_room(context);
     const Period period = metrics_period(metrics);
     json_put(history, "wait_with_room",
              json_figure(period.to > period.from ? part_of((double)with_room, (double)record.waited) : NAN));
@@ -155,23 +193,45 @@ static void *history_measure(void *context) {
     return history;
 }
 
-History *history_begin(const Metrics *metrics, const Outcome *outcomes) {
-    const Model *model = metrics->model;
-    if (!workload_has_history(model->workload))
+/* The question that will be asked if no host comes or goes, and the run is not cut short. If some does, it is of no jobs. */
+static RoomQuestion room_foresee(const Metrics *metrics) {
+    const Cluster *cluster = &metrics->model->scenario->cluster;
+    RoomQuestion question = {.metrics = metrics};
+    bool fixed = cluster->event_count == 0 && cluster->failures_per_1000_host_days == 0;
+    for (HostId host = 0; host < cluster->host_count; host++) {
+        fixed &= !cluster->hosts[host].elastic;
+        question.gpus += cluster_host_type(cluster, host)->gpu_count * GPU_WHOLE;
+        question.cpu += cluster->hosts[host].capacity[RESOURCE_CPU];
+    }
+    question.job_count = fixed ? metrics->model->job_count : 0;
+    return question;
+}
+
+History *history_new(const Metrics *metrics) {
+    if (!workload_has_history(metrics->model->workload))
         return NULL;
     History *history = g_new(History, 1);
-    *history = (History){metrics, outcomes, NULL};
-    if (model->job_count >= JOBS_WORTH_A_THREAD)
-        history->thread = g_thread_try_new("history", history_measure, history, NULL);
+    *history = (History){metrics, .foreseen = room_foresee(metrics)};
+    history->foreseeing = background_begin(room_answer, &history->foreseen, history->foreseen.job_count);
     return history;
 }
 
+void history_free(History *history) {
+    if (history)
+        background_abandon(&history->foreseeing);
+    g_free(history);
+}
+
+void history_begin(History *history, const Outcome *outcomes) {
+    history->outcomes = outcomes;
+    history->measuring = background_begin(history_measure, history, history->metrics->model->job_count);
+}
+
 json_t *history_finish(History *history, const json_t *summary, Warnings *warnings) {
-    json_t *figures = history->thread ? g_thread_join(history->thread) : history_measure(history);
+    json_t *figures = background_finish(&history->measuring);
     if (!history->metrics->model->workload->scaled)
         warn_if_far(figures, summary,
                     g_str_equal(json_string_value(json_object_get(figures, "utilization_of")), "gpu"),
                     warnings);
-    g_free(history);
     return figures;
 }

@@ -3,11 +3,14 @@
 
 #include "sim/metrics/metrics.h"
 
-typedef struct History History;
+/* For a run that is about to begin; NULL if its trace has no starts. For a long trace, what needs only the record
+ * is worked out on a second thread meanwhile. */
+History *history_new(const Metrics *metrics);
+void history_free(History *history);
 
-/* Begins to measure a run that is over; NULL if its trace has no starts. For a long trace that goes on beside
- * the rest of the summary, and reads only the metrics' window and totals. */
-History *history_begin(const Metrics *metrics, const Outcome *outcomes);
+/* Begins to measure the run, once it is over. For a long trace that goes on beside the rest of the summary, and reads only
+ * the metrics' window and totals. */
+void history_begin(History *history, const Outcome *outcomes);
 
-/* The summary's `history`. Warns if `summary` is far from it, and frees the measurement. */
+/* The summary's `history`. Warns if `summary` is far from it. */
 json_t *history_finish(History *history, const json_t *summary, Warnings *warnings);

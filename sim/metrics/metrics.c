@@ -1,6 +1,7 @@
 #include "sim/metrics/metrics.h"
 
 #include "core/alloc/host_state.h"
+#include "sim/metrics/history.h"
 
 void metrics_window(const Model *model, Time *from, Time *to) {
     const Measure *measure = &model->scenario->measure;
@@ -37,6 +38,7 @@ Metrics *metrics_new(const Model *model) {
             metrics->has_sharing |= chunk->gpu.mps != MPS_NONE || use_is_time_sliced(chunk->gpu.use);
     metrics_window(model, &metrics->window.from, &metrics->window.to);
     metrics->meters = gpu_meters_make(cluster, metrics->window);
+    metrics->history = history_new(metrics);
     groups_init(&metrics->groups, model);
     daemons_init(&metrics->daemons, model);
     for (const SummaryPart *const *part = summary_parts; *part; part++) {
@@ -52,6 +54,7 @@ void metrics_free(Metrics *metrics) {
         return;
     VEC_EACH (used, &metrics->parts)
         used->part->destroy(used->state);
+    history_free(metrics->history);
     g_free(metrics->parts.items);
     groups_clear(&metrics->groups);
     daemons_clear(&metrics->daemons);

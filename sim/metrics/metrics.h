@@ -33,6 +33,8 @@ typedef struct {
     void *state;
 } UsedPart;
 
+typedef struct History History;
+
 struct Metrics {
     const Model *model;
     Period window; /* as metrics_window gives it */
@@ -50,6 +52,7 @@ struct Metrics {
     Groups groups;
     Daemons daemons;
     VEC(UsedPart) parts;
+    History *history; /* or NULL */
     int64_t suspensions;
     bool has_sharing; /* some job uses MPS or a time-sliced GPU */
 };

@@ -180,7 +180,9 @@ static void put_groups(json_t *summary, const Metrics *metrics, const Census *ce
 
 json_t *summary_make(Metrics *metrics, const Engine *engine) {
     const Model *model = metrics->model;
-    History *history = history_begin(metrics, engine_outcomes(engine));
+    History *history = metrics->history;
+    if (history)
+        history_begin(history, engine_outcomes(engine));
     Census census = census_take(metrics, engine);
     const FleetFigures fleet = fleet_measure(metrics);
     const double makespan =

@@ -1,5 +1,6 @@
 #include "sim/validate/findings.h"
 
+#include "core/base/background.h"
 #include "sim/validate/hypothesis.h"
 
 #include <stdlib.h>
@@ -245,18 +246,37 @@ static json_t *finding_json(const Judgement *judgement, const Finding *finding) 
     return object;
 }
 
+static void *suppose_later_rules(void *hypotheses) {
+    suppose_outages(hypotheses);
+    suppose_orders(hypotheses);
+    suppose_timings(hypotheses);
+    return NULL;
+}
+
+/* Half of them are tried in the background, with copies of all that they write to. */
+static void suppose_rules(Hypotheses *hypotheses) {
+    Judgement judgement = *hypotheses->judgement;
+    judgement.arena = arena_own(judgement.arena, arena_new(), (GDestroyNotify)arena_free);
+    g_autofree uint32_t *keys = big_array_new(judgement.favours.count + 1, sizeof *keys);
+    Hypotheses later = *hypotheses;
+    later.judgement = &judgement;
+    later.keys = keys;
+    Background supposing = background_begin(suppose_later_rules, &later, judgement.model->job_count);
+    suppose_limits(hypotheses);
+    suppose_windows(hypotheses);
+    background_finish(&supposing);
+    VEC_EACH (hypothesis, &later.all)
+        *vec_add(&hypotheses->all) = *hypothesis;
+    g_free(later.all.items);
+}
+
 json_t *findings_json(const Judgement *judgement) {
     g_autofree uint32_t *found = big_array_new(judgement->model->job_count, sizeof *found);
     Findings findings = {.judgement = judgement, .found = found};
     Hypotheses hypotheses;
     hypotheses_init(&hypotheses, judgement);
-    if (judgement->favours.count > 0) {
-        suppose_limits(&hypotheses);
-        suppose_windows(&hypotheses);
-        suppose_outages(&hypotheses);
-        suppose_orders(&hypotheses);
-        suppose_timings(&hypotheses);
-    }
+    if (judgement->favours.count > 0)
+        suppose_rules(&hypotheses);
     rules_choose(&findings, &hypotheses);
     jobs_assign(&findings);
     contradictions_add(&findings, &hypotheses);

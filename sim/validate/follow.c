@@ -1,4 +1,5 @@
 /* Takes the engine along a record, and notes where the model would have decided otherwise. */
+#include "core/base/prefetch.h"
 #include "sim/engine/record.h"
 #include "sim/validate/judgement.h"
 
@@ -14,6 +15,13 @@ typedef struct {
     Time quiet, last_asked;
     bool reserves; /* a slot reservation begins in one pass and binds the next, so none may be left out */
 } Follower;
+
+static void job_prefetch(void *context, JobId job) {
+    const Follower *follower = context;
+    prefetch(&follower->judgement->runs[job].start);
+    prefetch(&follower->judgement->jobs[job].room);
+    prefetch(&follower->next_favour[job]);
+}
 
 static bool hosts_of(void *context, JobId job, uint64_t *hosts) {
     const ExecHostList *list = exec_hosts_of(((const Follower *)context)->judgement->hosts, job);
@@ -107,7 +115,7 @@ void judgement_follow(Judgement *judgement, Trial *trial) {
     const Scenario *scenario = judgement->model->scenario;
     for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
         follower.reserves |= scenario->queues[queue].reserve > 0;
-    const Record record = {&follower, starts, ends, hosts_of, asks, judged, forced};
+    const Record record = {&follower, starts, ends, judgement->by_start, job_prefetch, hosts_of, asks, judged, forced};
     trial->record = &record;
     trial_replay(trial, NULL, 0);
     trial->record = NULL;

@@ -11,6 +11,7 @@ enum {
     DAY_SLOTS = DAY / SLOT,
     WEEK_SLOTS = WEEK / SLOT,
     MOST_QUEUES = 16,
+    MOST_KINDS = 6, /* of jobs, that vie for one window */
 };
 
 /* Closed hours have at most this part of the open ones' starts, and of their rate of starts. */
@@ -125,14 +126,20 @@ static Closure closure_fit(const Counts week[WEEK_SLOTS]) {
     return best;
 }
 
-static Closure closure_find(const Judgement *judgement, Jobs jobs) {
+/* Counts a week for each of several kinds of jobs. */
+static void weeks_count(const Judgement *judgement, const Jobs *kinds, size_t kind_count, Counts weeks[][WEEK_SLOTS]) {
     const uint32_t count = judgement->model->job_count;
-    Counts week[WEEK_SLOTS] = {0};
-    VEC_EACH (favour, &judgement->favours)
-        week[slot_of(judgement, favour->at)].refusals += jobs_have(judgement, jobs, favour->job);
-    for (JobId job = 0; job < count; job++)
-        if (judgement->jobs[job].judged && jobs_have(judgement, jobs, job))
-            week[slot_of(judgement, judgement->runs[job].start)].starts++;
+    VEC_EACH (favour, &judgement->favours) {
+        const int slot = slot_of(judgement, favour->at);
+        for (size_t kind = 0; kind < kind_count; kind++)
+            weeks[kind][slot].refusals += jobs_have(judgement, kinds[kind], favour->job);
+    }
+    for (JobId job = 0; job < count; job++) {
+        const Time start = judgement->runs[job].start;
+        const int slot = slot_of(judgement, start);
+        for (size_t kind = 0; kind < kind_count && period_has(judgement->window, start); kind++)
+            weeks[kind][slot].starts += jobs_have(judgement, kinds[kind], job);
+    }
     const Time from = judgement->window.from;
     const int64_t slots =
         MAX(MIN(judgement->runs[judgement->by_start[count - 1]].start, judgement->window.to) - from, 0) /
@@ -140,9 +147,9 @@ static Closure closure_find(const Judgement *judgement, Jobs jobs) {
         1;
     for (int i = 0; i < WEEK_SLOTS; i++) {
         const int64_t times = (slots + WEEK_SLOTS - 1 - i) / WEEK_SLOTS;
-        week[(slot_of(judgement, from) + i) % WEEK_SLOTS].slots = (double)times;
+        for (size_t kind = 0; kind < kind_count; kind++)
+            weeks[kind][(slot_of(judgement, from) + i) % WEEK_SLOTS].slots = (double)times;
     }
-    return closure_fit(week);
 }
 
 static Text clock_text(int slot) {
@@ -229,8 +236,11 @@ static void window_suppose(Hypotheses *hypotheses, const Jobs *kinds, size_t cou
     const Judgement *judgement = hypotheses->judgement;
     Closure best = {.gain = LEAST_GAIN};
     const Jobs *jobs = NULL;
+    Counts weeks[MOST_KINDS][WEEK_SLOTS] = {0};
+    if (count > 0)
+        weeks_count(judgement, kinds, count, weeks);
     for (size_t i = 0; i < count; i++) {
-        const Closure closure = closure_find(judgement, kinds[i]);
+        const Closure closure = closure_fit(weeks[i]);
         jobs = closure.gain > best.gain ? &kinds[i] : jobs;
         best = closure.gain > best.gain ? closure : best;
     }
@@ -257,7 +267,7 @@ void suppose_windows(Hypotheses *hypotheses) {
     if (names_count(judgement->names[BY_QUEUE]) != 2)
         window_suppose(hypotheses, &(Jobs){JOBS_ALL, 0}, 1);
 
-    static const Jobs longs[] = {{JOBS_LONG, HOUR},     {JOBS_LONG, 2 * HOUR},  {JOBS_LONG, 4 * HOUR},
+    static const Jobs longs[MOST_KINDS] = {{JOBS_LONG, HOUR},     {JOBS_LONG, 2 * HOUR},  {JOBS_LONG, 4 * HOUR},
                                  {JOBS_LONG, 8 * HOUR}, {JOBS_LONG, 12 * HOUR}, {JOBS_LONG, DAY}};
     bool limited = false;
     for (JobId job = 0; job < judgement->model->job_count && !limited; job++)

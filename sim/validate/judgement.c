@@ -8,34 +8,64 @@
  * seconds. */
 #define LEAST_SLACK (5 * SECOND)
 
-/* A stable radix sort: with a million jobs, qsort would cost as much as a run. */
-static JobId *jobs_by_time(const Judgement *judgement, bool by_end) {
+typedef struct {
+    Time time;
+    JobId job;
+} TimedJob;
+
+/* A stable radix sort by the time from the earliest. */
+static void timed_jobs_sort(TimedJob *jobs, TimedJob *spare, uint32_t count) {
     enum {
         BITS = 11,
         DIGITS = 1 << BITS
     };
-    const uint32_t count = judgement->model->job_count;
-    g_autofree Time *times = big_array_new(count, sizeof *times);
-    JobId *order = big_array_new(count, sizeof *order), *spare = big_array_new(count, sizeof *spare);
-    Time latest = 0;
-    for (JobId job = 0; job < count; job++) {
-        order[job] = job;
-        times[job] = by_end ? judgement->runs[job].end : judgement->runs[job].start;
-        latest = MAX(latest, times[job]);
+    Time earliest = NEVER, latest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        earliest = MIN(earliest, jobs[i].time);
+        latest = MAX(latest, jobs[i].time);
     }
-    for (int shift = 0; latest >> shift; shift += BITS) {
+    TimedJob *from = jobs, *to = spare;
+    for (int shift = 0; count > 0 && shift < 63 && (latest - earliest) >> shift; shift += BITS) {
         uint32_t places[DIGITS + 1] = {0};
-        for (JobId job = 0; job < count; job++)
-            places[(times[job] >> shift) % DIGITS + 1]++;
+        for (uint32_t i = 0; i < count; i++)
+            places[((from[i].time - earliest) >> shift) % DIGITS + 1]++;
         for (int digit = 0; digit < DIGITS; digit++)
             places[digit + 1] += places[digit];
         for (uint32_t i = 0; i < count; i++)
-            spare[places[(times[order[i]] >> shift) % DIGITS]++] = order[i];
-        JobId *sorted = spare;
-        spare = order;
-        order = sorted;
+            to[places[((from[i].time - earliest) >> shift) % DIGITS]++] = from[i];
+        TimedJob *sorted = to;
+        to = from;
+        from = sorted;
     }
-    g_free(spare);
+    if (from != jobs)
+        memcpy(jobs, from, count * sizeof *jobs);
+}
+
+/* No job starts before it is submitted, so they can be sorted in batches that fit in the cache: all that come by the
+ * next submission are in their places. With a million jobs, qsort would cost as much as a run. */
+static JobId *jobs_by_time(const Judgement *judgement, bool by_end) {
+    enum {
+        LEAST_BATCH = 1 << 13
+    };
+    const uint32_t count = judgement->model->job_count;
+    JobId *order = big_array_new(count, sizeof *order), *next = order;
+    VEC(TimedJob) batch = {0}, spare = {0};
+    for (JobId job = 0; job < count;) {
+        for (const JobId end = MIN(count, job + batch.count + LEAST_BATCH); job < end; job++)
+            *vec_add(&batch) = (TimedJob){by_end ? judgement->runs[job].end : judgement->runs[job].start, job};
+        vec_reserve(&spare, batch.count);
+        timed_jobs_sort(batch.items, spare.items, batch.count);
+        uint32_t kept = 0;
+        VEC_EACH (timed, &batch) {
+            if (job == count || timed->time <= judgement->model->jobs[job].submit)
+                *next++ = timed->job;
+            else
+                batch.items[kept++] = *timed;
+        }
+        batch.count = kept;
+    }
+    g_free(batch.items);
+    g_free(spare.items);
     return order;
 }
 

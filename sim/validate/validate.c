@@ -1,5 +1,6 @@
 #include "sim/validate/validate.h"
 
+#include "core/base/background.h"
 #include "sim/config/values.h"
 #include "sim/study/metric.h"
 #include "sim/validate/findings.h"
@@ -180,17 +181,36 @@ static json_t *judge_any_phase(const Settings *settings, const Workload *workloa
     return g_steal_pointer(&best);
 }
 
+/* The scenario run freely, for comparing waits and use. */
+typedef struct {
+    const Settings *settings;
+    const Workload *workload;
+    GError *error;
+} FreeRun;
+
+/* Gives its parts of the result, or NULL. */
+static void *free_run_conduct(void *context) {
+    FreeRun *run = context;
+    g_autoptr(Trial) trial = trial_new(run->settings, run->workload, (TrialDraws){0}, &run->error);
+    if (!trial)
+        return NULL;
+    json_t *series = replay_series(trial);
+    return json_pack("{s:o, s:o, s:o}", "replay", replay_json(trial->summary), "series", series, "warnings",
+                     warnings_json(trial->summary));
+}
+
 json_t *validate_conduct(const Settings *given, const Workload *workload, GError **error) {
     static const char *const as_recorded[] = {"workload.scale=1", "workload.initial=empty", NULL};
     const bool scaled = value_number(node_get(settings_tree(given), "workload"), "scale", 1) != 1;
     g_autoptr(Settings) settings = settings_with(given, as_recorded, "validate", error);
-    g_autoptr(json_t) result = settings ? judge_any_phase(settings, workload, scaled, error) : NULL;
-    g_autoptr(Trial) trial = result ? trial_new(settings, workload, (TrialDraws){0}, error) : NULL;
-    if (!trial)
+    if (!settings)
         return NULL;
-    json_t *series = replay_series(trial);
-    json_put(result, "replay", replay_json(trial->summary));
-    json_put(result, "series", series);
-    json_put(result, "warnings", warnings_json(trial->summary));
-    return g_steal_pointer(&result);
+    FreeRun run = {settings, workload, NULL};
+    Background running = background_begin(free_run_conduct, &run, workload->jobs.count);
+    g_autoptr(json_t) result = judge_any_phase(settings, workload, scaled, error);
+    g_autoptr(json_t) parts = background_finish(&running);
+    if (result && !parts)
+        g_propagate_error(error, g_steal_pointer(&run.error));
+    g_clear_error(&run.error);
+    return result && parts && json_object_update(result, parts) == 0 ? g_steal_pointer(&result) : NULL;
 }

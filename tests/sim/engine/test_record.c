@@ -36,12 +36,17 @@ static char *follow(const char *hosts, const char *jobs, Record record) {
         settings_load(&(SettingsInput){.path = scratch_file("s.yaml", text)}, NULL);
     g_autoptr(Trial) trial = trial_new(settings, NULL, (TrialDraws){0}, NULL);
     Time starts[8], ends[8];
+    JobId by_start[8];
     for (JobId job = 0; job < trial->model->job_count; job++) {
         starts[job] = model_source(trial->model, job)->start;
         ends[job] = starts[job] + model_source(trial->model, job)->duration;
+        JobId *at = &by_start[job];
+        for (; at > by_start && starts[at[-1]] > starts[job]; at--)
+            *at = at[-1];
+        *at = job;
     }
     GString *log = g_string_new(NULL);
-    trial->record = &(Record){log, starts, ends, record.hosts_of, .judged = judged, .forced = forced};
+    trial->record = &(Record){log, starts, ends, by_start, .hosts_of = record.hosts_of, .judged = judged, .forced = forced};
     trial_replay(trial, NULL, 0);
     for (JobId job = 0; job < trial->model->job_count; job++) {
         const Outcome *outcome = &engine_outcomes(trial->engine)[job];
