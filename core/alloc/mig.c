@@ -36,7 +36,8 @@ Amount mig_held(const Cluster *cluster, const HostState *host, uint32_t gpu, int
 }
 
 /* With the instances that the allocation has there so far. */
-static Amount held_with(const Cluster *cluster, const HostState *host, uint32_t gpu, const Allocation *alloc) {
+static Amount held_with(const Cluster *cluster, const HostState *host, uint32_t gpu,
+                        const Allocation *alloc) {
     return host_gpus(host)[gpu].held +
            mig_held(cluster, host, gpu, alloc->chunk->gpu.mig_compute, alloc->slices[gpu]);
 }
@@ -51,7 +52,9 @@ int32_t mig_place(const Cluster *cluster, const HostState *host, uint32_t allowe
     while (allowed && placed < count) {
         uint32_t fullest = (uint32_t)__builtin_ctz(allowed);
         MASK_EACH (gpu, allowed)
-            fullest = held_with(cluster, host, gpu, alloc) > held_with(cluster, host, fullest, alloc) ? gpu : fullest;
+            fullest = held_with(cluster, host, gpu, alloc) > held_with(cluster, host, fullest, alloc)
+                          ? gpu
+                          : fullest;
         allowed &= ~(1U << fullest);
         const Gpu *device = &host->type->gpus[fullest];
         if (!device->mig || !(host->idle_gpus >> fullest & 1 || loads[fullest].use == USE_MIG))

@@ -77,7 +77,8 @@ static inline bool running_is_suspended(const Running *running) {
     return running->interruption && running->interruption->suspended;
 }
 
-/* Whether it has only what it keeps: it is suspended, or a victim of which a preemptor cannot count on all. */
+/* Whether it has only what it keeps: it is suspended, or a victim of which a preemptor cannot count on all.
+ */
 static inline bool running_is_remnant(const Running *running) {
     return running->demand.shape != running->class->shape;
 }

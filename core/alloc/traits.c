@@ -63,7 +63,7 @@ static Traits traits_of(Arena *arena, const Shape *shape, const ClusterState *id
                      .one_host = true,
                      .idle_gpus = shape->least_gpus,
                      .host_gpus = UNLIMITED,
-.host_cpu = UNLIMITED,
+                     .host_cpu = UNLIMITED,
                      .gpus_everywhere = true,
                      .gauges = gauges};
     for (uint32_t i = 0; i < shape->alternative_count; i++) {
@@ -150,7 +150,8 @@ Traits *traits_of_all(Arena *arena, const ClusterState *idle, GpuSets *gpu_sets)
     }
     /* Then a host whose GPUs are all idle has nothing on it, but perhaps the memory of a suspended job. */
     for (uint32_t id = 0; only_gpu_jobs && id < model->shape_count; id++)
-        traits[id].by_hosts = !(claims_more && model->shapes[id]->exclusive) && is_whole_hosts(model->shapes[id], &traits[id], idle, gpu_sets);
+        traits[id].by_hosts = !(claims_more && model->shapes[id]->exclusive) &&
+                              is_whole_hosts(model->shapes[id], &traits[id], idle, gpu_sets);
     return traits;
 }
 

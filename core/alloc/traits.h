@@ -35,7 +35,7 @@ typedef struct {
     bool claims_shared;   /* it holds something beyond its hosts, such as a shared resource */
     Amount idle_gpus;     /* how much idle GPU capacity it needs at least; 0 if it can join others */
     Amount host_gpus;     /* and how much of that on any one of its hosts */
-    Amount host_cpu; /* the slots that it takes on any one, at least */
+    Amount host_cpu;      /* the slots that it takes on any one, at least */
     bool gpus_everywhere; /* it takes a GPU on each of its hosts */
     bool packs;           /* it takes GPUs of its own on one host, the fullest that has room */
     bool by_slots; /* it takes just its least slots, and fits exactly when its partition has as many free */

@@ -15,12 +15,14 @@ static inline Background background_begin(GThreadFunc work, void *context, uint3
     enum {
         LEAST_JOBS = 200000
     };
-    return (Background){work, context, job_count >= LEAST_JOBS ? g_thread_try_new("background", work, context, NULL) : NULL};
+    return (Background){work, context,
+                        job_count >= LEAST_JOBS ? g_thread_try_new("background", work, context, NULL) : NULL};
 }
 
 /* Gives what the work returns. */
 static inline void *background_finish(Background *background) {
-    return background->thread ? g_thread_join(g_steal_pointer(&background->thread)) : background->work(background->context);
+    return background->thread ? g_thread_join(g_steal_pointer(&background->thread))
+                              : background->work(background->context);
 }
 
 /* For work that turns out not to be needed. */

@@ -270,8 +270,9 @@ static void requeue_note(Accounting *accounting, JobId job, Time now) {
     const uint32_t count = accounting->requeue_times.count;
     if (count == 0 || accounting->requeue_times.items[count - 1] < now)
         *vec_add(&accounting->requeue_times) = now;
-    g_hash_table_insert(accounting->requeues, GUINT_TO_POINTER(job),
-                        GUINT_TO_POINTER(submitted_by(accounting->model, now) + accounting->requeue_times.count));
+    g_hash_table_insert(
+        accounting->requeues, GUINT_TO_POINTER(job),
+        GUINT_TO_POINTER(submitted_by(accounting->model, now) + accounting->requeue_times.count));
 }
 
 static void job_changed(void *state, const JobChange *change, Time now) {

@@ -33,9 +33,9 @@ typedef struct {
     double *recent;        /* of jobs that have stopped since */
     double *usage_factors; /* by QOS */
     VEC(Charge) charges;
-    VEC(double) rates;    /* a row for each charge: its use in a second */
-    IdList charge_of;     /* by slot: a place in `charges` */
-    GHashTable *requeues; /* JobId -> its place among submissions plus one, once it has been requeued */
+    VEC(double) rates;       /* a row for each charge: its use in a second */
+    IdList charge_of;        /* by slot: a place in `charges` */
+    GHashTable *requeues;    /* JobId -> its place among submissions plus one, once it has been requeued */
     VEC(Time) requeue_times; /* the instants at which any has, each of which takes a place */
 } Accounting;
 

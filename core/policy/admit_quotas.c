@@ -231,7 +231,8 @@ static int64_t quotas_group_key(void *state, G_GNUC_UNUSED uint32_t group, const
     return (int64_t)quota_rank(state, class_of(state, class)->quota) << PRIORITY_BITS;
 }
 
-/* Where a rank lasts there is no fair sharing, so whether a job could find victims rests on its own quota too. */
+/* Where a rank lasts there is no fair sharing, so whether a job could find victims rests on its own quota
+ * too. */
 static const uint64_t *quotas_group_version(void *state, const JobClass *class) {
     const Quotas *self = state;
     const QuotaState *quota = &self->quotas[class_of(self, class)->quota];

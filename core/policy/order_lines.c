@@ -38,8 +38,9 @@ static bool ageing_check(const Scenario *scenario, GError **error) {
                         : node_get(scheduler, "preempt")                         ? "scheduler.preempt"
                         : node_count(node_get(scenario->settings, "quotas")) > 0 ? "quotas"
                                                                                  : NULL;
-    return !other || fail_at(error, node_get(scheduler, "job_priority")->where,
-                             "scheduler.job_priority.increment is LSF's rule, and cannot be used with %s", other);
+    return !other ||
+           fail_at(error, node_get(scheduler, "job_priority")->where,
+                   "scheduler.job_priority.increment is LSF's rule, and cannot be used with %s", other);
 }
 
 static void *ageing_create(const PolicyContext *context) {

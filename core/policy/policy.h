@@ -109,7 +109,8 @@ typedef struct {
     bool any_likeness; /* of a filter: the scope takes in every job of that shape and queue */
     bool lasts;        /* of `admit`, with SCOPE_ALIKE: it outlives the pass, to `until` or its release */
     bool reclaimable;  /* preemption could lift it */
-    Time estimate;     /* of a filter, with SCOPE_LONGER: a shorter one than the job's from which it holds; or 0 */
+    Time
+        estimate; /* of a filter, with SCOPE_LONGER: a shorter one than the job's from which it holds; or 0 */
     const Demand *spared; /* of a filter: one pending job that the scope leaves out; or NULL */
 } Verdict;
 
@@ -219,8 +220,8 @@ struct Policy {
     /* A key for all the jobs of one group, shape and queue, of which `class` is an example. It is not
      * negative, and may change in any way: the pass begins again after each start. */
     int64_t (*group_key)(void *state, uint32_t group, const JobClass *class, Time now);
-    /* Optional, and asked just after that: a counter that will have changed before `group_key` or `preempts_now` says
-     * anything else of the class. */
+    /* Optional, and asked just after that: a counter that will have changed before `group_key` or
+     * `preempts_now` says anything else of the class. */
     const uint64_t *(*group_version)(void *state, const JobClass *class);
 
     /* -- Admission -- */

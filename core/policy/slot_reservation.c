@@ -11,7 +11,7 @@ typedef struct {
     bool reaches_out;   /* it may keep a shared resource */
     uint64_t seniority; /* less for one that began earlier */
     Time until;         /* when it lapses, or last lapsed */
-    Time room_time;     /* when its hosts will have room, as known when this pass began */
+    RoomTime room;      /* when its hosts will have room, as known when this pass began */
     uint64_t pass;      /* the last in which the queue had a blocked job */
 } SlotReservation;
 
@@ -58,7 +58,7 @@ static void reserve_begin_pass(void *state, G_GNUC_UNUSED uint32_t partition, G_
     self->pass++;
     VEC_EACH (queue, &self->active) {
         SlotReservation *held = &self->by_queue[*queue];
-        held->room_time = profile_room_time(self->context->profile, &held->demand, &held->placement);
+        profile_room_time(self->context->profile, &held->demand, &held->placement, &held->room);
     }
 }
 
@@ -97,7 +97,8 @@ static Next reserve_blocked(void *state, JobId job, Time now) {
     held->reaches_out = placer_traits(self->context->placer, held->demand.shape)->claims_shared;
     held->seniority = self->begun++;
     held->until = now + self->model->scenario->queues[queue].reserve;
-    held->room_time = profile_room_time(self->context->profile, &held->demand, &held->placement);
+    held->room = (RoomTime){0};
+    profile_room_time(self->context->profile, &held->demand, &held->placement, &held->room);
     *vec_add(&self->active) = queue;
     return NEXT_CONTINUE;
 }
@@ -188,6 +189,11 @@ static bool takes_reserved(const Reservations *self, const SlotReservation *held
     if ((held->demand.shape->exclusive || demand->shape->exclusive) &&
         allocations_hold(cluster, &held->placement, alloc->host, RESOURCE_CPU) > 0)
         return true;
+    const Amount idle_taken = use_is_time_sliced(chunk->gpu.use)
+                                  ? mask_count(alloc->gpus & host->idle_gpus) * GPU_WHOLE
+                                  : alloc->gpu_amount;
+    if (idle_taken > 0 && host->gpu_idle - idle_taken < gpus_needed(self, held, alloc->host))
+        return true;
     for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++) {
         const Amount taken = allocation_claim(alloc, claim),
                      needed = resource_needed(self, held, alloc->host, claim->resource);
@@ -201,16 +207,13 @@ static bool takes_reserved(const Reservations *self, const SlotReservation *held
         if (taken > 0 && needed > 0 && free - taken < needed)
             return true;
     }
-    const Amount idle_taken = use_is_time_sliced(chunk->gpu.use)
-                                  ? mask_count(alloc->gpus & host->idle_gpus) * GPU_WHOLE
-                                  : alloc->gpu_amount;
-    return idle_taken > 0 && host->gpu_idle - idle_taken < gpus_needed(self, held, alloc->host);
+    return false;
 }
 
 /* The least estimate with which a job of a queue may not borrow. */
 static Time borrows_below(const Reservations *self, const SlotReservation *held, uint32_t queue, Time now) {
-    return self->model->scenario->queues[queue].backfill && held->room_time != NEVER
-               ? MAX(held->room_time - now + 1, 0)
+    return self->model->scenario->queues[queue].backfill && held->room.time != NEVER
+               ? MAX(held->room.time - now + 1, 0)
                : 0;
 }
 
@@ -234,9 +237,13 @@ static Verdict reserve_filter(void *state, const Demand *demand, const Placement
         const Time estimate = borrows_below(self, held, own_queue, now);
         if (self->model->jobs[demand->job].estimate >= estimate &&
             takes_reserved(self, held, demand, so_far, alloc))
-            return (Verdict){REASON_SLOT_RESERVATION, held->job, held->until,
+            return (Verdict){REASON_SLOT_RESERVATION,
+                             held->job,
+                             held->until,
                              estimate > 0 ? SCOPE_LONGER : SCOPE_LARGER,
-                             .any_likeness = true, .estimate = estimate, .spared = spares_one ? &own->demand : NULL};
+                             .any_likeness = true,
+                             .estimate = estimate,
+                             .spared = spares_one ? &own->demand : NULL};
     }
     return ADMITTED;
 }

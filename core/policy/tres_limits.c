@@ -72,7 +72,8 @@ static uint32_t likeness(void *state, const JobClass *class) {
  */
 static bool judges_allocations(const TresLimits *limits, const TresRule *rule, const JobClass *class) {
     return (rule->type->kind == RULE_HELD || rule->type->kind == RULE_JOB) &&
-           (rule->tres != TRES_GPU || class->shape->exclusive || !placer_traits(limits->context->placer, class->shape)->rigid);
+           (rule->tres != TRES_GPU || class->shape->exclusive ||
+            !placer_traits(limits->context->placer, class->shape)->rigid);
 }
 
 static uint32_t concerns(void *state, const JobClass *class) {

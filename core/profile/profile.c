@@ -34,8 +34,8 @@ bool profile_earliest(Profile *profile, const Demand *demand, Time *start, Place
     return timelines_find(profile->timelines, demand, start, placement);
 }
 
-Time profile_room_time(Profile *profile, const Demand *demand, const Placement *placement) {
-    return timelines_room_time(profile->timelines, demand, placement);
+void profile_room_time(Profile *profile, const Demand *demand, const Placement *placement, RoomTime *room) {
+    timelines_room_time(profile->timelines, demand, placement, room);
 }
 
 static void room_reserve(Profile *profile, JobId job) {
@@ -51,7 +51,8 @@ static void room_reserve(Profile *profile, JobId job) {
 }
 
 void profile_notice_overtakers(Profile *profile, uint32_t asked) {
-    for (; profile->noticed < profile->overtakers.count && profile->overtakers.items[profile->noticed].after < asked;
+    for (; profile->noticed < profile->overtakers.count &&
+           profile->overtakers.items[profile->noticed].after < asked;
          profile->noticed++)
         whole_hosts_notice(profile->whole_hosts, profile->overtakers.items[profile->noticed].running, true);
     if (profile->noticed == profile->overtakers.count)
@@ -90,7 +91,8 @@ static void deferred_survey(Profile *profile) {
     while (profile->surveyed == 0 && profile->shapes.count > 0)
         profile->last_of_shape[profile->shapes.items[--profile->shapes.count]] = 0;
     while (profile->surveyed < profile->deferred.count) {
-        const uint32_t shape = model_class(profile->model, profile->deferred.items[profile->surveyed++])->shape->id;
+        const uint32_t shape =
+            model_class(profile->model, profile->deferred.items[profile->surveyed++])->shape->id;
         if (profile->last_of_shape[shape] == 0)
             *vec_add(&profile->shapes) = shape;
         profile->last_of_shape[shape] = profile->surveyed;

@@ -3,7 +3,8 @@
  * There are three stores behind it. EASY reserves a time, for which one snapshot of the future is enough
  * (shadow.h). Conservative backfill reserves room on hosts, which takes a timeline for each (timelines.h) and
  * costs far more. Slurm's backfill reserves whole hosts (whole_hosts.h). A reservation is worked out only
- * once some later job has room to disturb it: on a host that could come free for it before that job would end. */
+ * once some later job has room to disturb it: on a host that could come free for it before that job would
+ * end. */
 #pragma once
 
 #include "core/profile/shadow.h"
@@ -39,10 +40,12 @@ typedef struct {
     Shadow *shadow;   /* once it has been */
     bool booked;      /* some room, or some hosts, have been reserved */
     Placement scratch;
-    uint32_t *last_of_shape; /* by shape: one more than the last place in `deferred` of such a job, if there is any */
+    uint32_t *last_of_shape; /* by shape: one more than the last place in `deferred` of such a job, if there
+                                is any */
     IdList shapes;           /* those that have any, of the first so many: */
     uint32_t surveyed;
-    VEC(Overtaker) overtakers; /* Slurm's starts depend on every job's end, so theirs are noticed only in turn */
+    VEC(Overtaker)
+        overtakers; /* Slurm's starts depend on every job's end, so theirs are noticed only in turn */
     uint32_t noticed;
 } Profile;
 
@@ -70,8 +73,8 @@ void profile_close(Profile *profile, const uint64_t *hosts);
  * no estimate have ended. Returns false if there is no such time at all. */
 bool profile_earliest(Profile *profile, const Demand *demand, Time *start, Placement *placement);
 
-/* When all of a placement will have room; or NEVER. */
-Time profile_room_time(Profile *profile, const Demand *demand, const Placement *placement);
+/* Brings up to date when all of a placement will have room. */
+void profile_room_time(Profile *profile, const Demand *demand, const Placement *placement, RoomTime *room);
 
 /* ---- For the scheduler ---- */
 

@@ -160,7 +160,8 @@ bool timeline_is_idle(HostTimeline *timeline, const TimelineContext *context, Ti
     if (timeline->idle_from < 0) {
         timeline->idle_from = 0;
         VEC_EACH (slot, &context->jobs->on_host[timeline->host])
-            timeline->idle_from = MAX(timeline->idle_from, running_set_slot(context->jobs, *slot)->planned_end);
+            timeline->idle_from =
+                MAX(timeline->idle_from, running_set_slot(context->jobs, *slot)->planned_end);
     }
     return timeline->idle_from <= at && !timeline_first_booking(timeline, at, at + 1, false);
 }

@@ -27,6 +27,7 @@ typedef struct {
     bool built;       /* its stretches have the running jobs, */
     uint32_t applied; /* and so many of the bookings */
     uint32_t partial; /* how many bookings leave others some GPU */
+    uint64_t changed; /* when its running jobs last did, by the count of changes to hosts */
     Time idle_from;   /* when its last running job is planned to end; negative until that is asked for */
     VEC(Time) starts; /* of the stretches: the first is when it was built, and the last NEVER, when the host
                          is idle */
@@ -42,9 +43,10 @@ bool timeline_build(HostTimeline *timeline, TimelineContext *context);
 
 /* ---- What can be told without its stretches ---- */
 
-/* The booking that begins first of those that overlap a span of time, or with `filling` of those that also fill the
- * host; or NULL. */
-static inline const Booking *timeline_first_booking(const HostTimeline *timeline, Time from, Time until, bool filling) {
+/* The booking that begins first of those that overlap a span of time, or with `filling` of those that also
+ * fill the host; or NULL. */
+static inline const Booking *timeline_first_booking(const HostTimeline *timeline, Time from, Time until,
+                                                    bool filling) {
     const Booking *first = NULL;
     VEC_EACH (booking, &timeline->bookings)
         if (booking->from < until && from < booking->until && (booking->fills || !filling) &&

@@ -15,10 +15,11 @@ struct Timelines {
     ClusterState *then; /* the hosts that are candidates at one time */
     TimelineContext context;
     HostTimeline *hosts;
-    uint64_t *touched;   /* a bitset of those with bookings */
-    uint64_t *others;    /* scratch space: a bitset of the hosts that are no candidates */
+    uint64_t *touched; /* a bitset of those with bookings */
+    uint64_t *others;  /* scratch space: a bitset of the hosts that are no candidates */
+    uint64_t changes;  /* to hosts */
     bool skips, booked;
-    bool time_sliced; /* some job has been, so that hosts may be taken to be free too early */
+    bool time_sliced;    /* some job has been, so that hosts may be taken to be free too early */
     IdList sharers;      /* the slots of running jobs that hold shared resources, */
     VEC(Booking) shared; /* and the bookings that will */
     /* The job under consideration. */
@@ -47,8 +48,8 @@ Timelines *timelines_new(Placer *placer, const RunningSet *jobs, const Calendar 
                        .context = {placer, jobs, idle},
                        .hosts = g_new0(HostTimeline, cluster->host_count),
                        .touched = bitset_new(cluster->host_count),
-.others = bitset_new(cluster->host_count),
-.skips = jobs->model->scenario->policy.skips,
+                       .others = bitset_new(cluster->host_count),
+                       .skips = jobs->model->scenario->policy.skips,
                        .shared_free = g_new0(Amount, cluster->resource_count),
                        .shared_least = g_new0(Amount, cluster->resource_count)};
     for (HostId host = 0; host < cluster->host_count; host++)
@@ -98,6 +99,7 @@ void timelines_notice(Timelines *all, const Running *running, bool holds) {
     VEC_EACH (alloc, &running->placement) {
         all->hosts[alloc->host].built = false;
         all->hosts[alloc->host].idle_from = -1;
+        all->hosts[alloc->host].changed = ++all->changes;
         free_times_notice(all->free_times, alloc->host);
     }
     if (claims_shared(all, &running->demand) && holds)
@@ -201,9 +203,10 @@ bool timelines_allows(void *self, const Placement *so_far, const Allocation *all
         return false;
     if (!meets_booking(all, alloc->host))
         return true;
-    const Booking *filling = all->skips && alloc->gpu_amount > 0
-                                 ? timeline_first_booking(&all->hosts[alloc->host], all->from, all->until, true)
-                                 : NULL;
+    const Booking *filling =
+        all->skips && alloc->gpu_amount > 0
+            ? timeline_first_booking(&all->hosts[alloc->host], all->from, all->until, true)
+            : NULL;
     if (filling) {
         all->refused_from = MAX(filling->from - all->from, 0) + 1;
         return false;
@@ -228,7 +231,8 @@ bool timelines_take(void *self, const Allocation *alloc) {
     Timelines *all = self;
     HostTimeline *timeline = &all->hosts[alloc->host];
     const bool meets = meets_booking(all, alloc->host);
-    *vec_add(&timeline->bookings) = (Booking){all->from, all->until, all->starting, false, all->demand, *alloc};
+    *vec_add(&timeline->bookings) =
+        (Booking){all->from, all->until, all->starting, false, all->demand, *alloc};
     timeline->built = false;
     if (!meets || timeline_build(timeline, &all->context))
         return true;
@@ -322,12 +326,12 @@ static Time candidates_advance(Timelines *all, const Demand *demand, Time from) 
     return enough;
 }
 
-/* Whether the job would meet nothing on the hosts that are candidates at a time, or beyond them. If so, `others` has
- * the rest. */
+/* Whether the job would meet nothing on the hosts that are candidates at a time, or beyond them. If so,
+ * `others` has the rest. */
 static bool candidates_are_idle(Timelines *all, const Demand *demand, Time at) {
     const Traits *traits = placer_traits(all->context.placer, demand->shape);
-    if (!all->skips || traits->non_monotonic || traits->claims_shared || traits->domain_needs || all->sharers.count > 0 ||
-        all->shared.count > 0)
+    if (!all->skips || traits->non_monotonic || traits->claims_shared || traits->domain_needs ||
+        all->sharers.count > 0 || all->shared.count > 0)
         return false;
     memset(all->others, UINT8_MAX, all->then->up.words * sizeof *all->others);
     VEC_EACH (candidate, &all->candidates) {
@@ -368,7 +372,8 @@ static bool place_at(Timelines *all, const Demand *demand, Time at, Placement *p
 
 bool timelines_any_host_will_do(const Timelines *all, const Demand *demand) {
     const Traits *traits = placer_traits(all->context.placer, demand->shape);
-    return traits->by_hosts && !traits->domain_needs && !all->time_sliced && !calendar_bars_hosts(all->calendar);
+    return traits->by_hosts && !traits->domain_needs && !all->time_sliced &&
+           !calendar_bars_hosts(all->calendar);
 }
 
 bool timelines_place_on(Timelines *all, const Demand *demand, Time at, const IdList *hosts,
@@ -403,8 +408,7 @@ static void candidates_begin(Timelines *all, const Demand *demand, bool roughly)
 
 bool timelines_find(Timelines *all, const Demand *demand, Time *start, Placement *placement) {
     const Traits *traits = placer_traits(all->context.placer, demand->shape);
-    candidates_begin(all, demand,
-                     all->skips && traits->host_gpus > 0 && !traits->non_monotonic);
+    candidates_begin(all, demand, all->skips && traits->host_gpus > 0 && !traits->non_monotonic);
     for (Time at = all->context.now, changed = at; at != AT_NO_TIME;) {
         const Time enough = candidates_advance(all, demand, at);
         if (enough > at) {
@@ -440,7 +444,7 @@ void timelines_book(Timelines *all, const Demand *demand, Time start, const Plac
     }
 }
 
-Time timelines_room_time(Timelines *all, const Demand *demand, const Placement *placement) {
+static Time room_time_find(Timelines *all, const Demand *demand, const Placement *placement) {
     Time time = all->context.now;
     VEC_EACH (alloc, placement) {
         const HostTimeline *timeline = timeline_of(all, alloc->host);
@@ -458,4 +462,13 @@ Time timelines_room_time(Timelines *all, const Demand *demand, const Placement *
             time = shared_next_end(all, time);
     }
     return MIN(time, NEVER);
+}
+
+void timelines_room_time(Timelines *all, const Demand *demand, const Placement *placement, RoomTime *room) {
+    const Traits *traits = placer_traits(all->context.placer, demand->shape);
+    bool stands = all->skips && !traits->non_monotonic && !traits->claims_shared;
+    VEC_EACH (alloc, placement)
+        stands &= all->hosts[alloc->host].changed < room->as_of;
+    *room = (RoomTime){stands ? MAX(room->time, all->context.now) : room_time_find(all, demand, placement),
+                       all->changes + 1};
 }

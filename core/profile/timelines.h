@@ -24,7 +24,8 @@ bool timelines_find(Timelines *all, const Demand *demand, Time *start, Placement
 
 FreeTimes *timelines_free_times(const Timelines *all);
 
-/* Whether a job fits any hosts, as few as it can be placed on, once their GPUs are idle and while nothing is booked. */
+/* Whether a job fits any hosts, as few as it can be placed on, once their GPUs are idle and while nothing is
+ * booked. */
 bool timelines_any_host_will_do(const Timelines *all, const Demand *demand);
 
 /* Places a job on some hosts as they will be at a time. */
@@ -33,8 +34,14 @@ bool timelines_place_on(Timelines *all, const Demand *demand, Time at, const IdL
 
 void timelines_book(Timelines *all, const Demand *demand, Time start, const Placement *placement);
 
-/* When all of these allocations will have room on their hosts; or NEVER. */
-Time timelines_room_time(Timelines *all, const Demand *demand, const Placement *placement);
+/* When all of some allocations will have room on their hosts. Zeroed, it is not known. */
+typedef struct {
+    Time time;      /* or NEVER */
+    uint64_t as_of; /* by the count of changes to hosts */
+} RoomTime;
+
+/* Brings that up to date. Nothing may be booked. */
+void timelines_room_time(Timelines *all, const Demand *demand, const Placement *placement, RoomTime *room);
 
 /* Makes the next three a filter for a job that would start now. */
 void timelines_consider(Timelines *all, const Demand *demand);

@@ -62,7 +62,7 @@ WholeHosts *whole_hosts_new(Timelines *timelines, const RunningSet *jobs) {
                         .epoch = model->workload->dated ? model->workload->origin : 0,
                         .prefixes = g_new0(Prefixes, model->shape_count),
                         .bounds = g_new0(Bounds, model->shape_count),
-.skips = model->scenario->policy.skips,
+                        .skips = model->scenario->policy.skips,
                         .usable = bitset_new(host_count),
                         .barred = bitset_new(host_count)};
     node_space_init(&all->space, host_count);
@@ -78,9 +78,9 @@ void whole_hosts_free(WholeHosts *all) {
         g_free(all->bounds[shape].bounds.items);
     }
     node_space_clear(&all->space);
-    void *const blocks[] = {
-        all->ends.items, all->prefixes, all->bounds,           all->free.items,
-        all->usable,     all->barred,   all->candidates.items, all->placement.items, all};
+    void *const blocks[] = {all->ends.items,       all->prefixes,        all->bounds,
+                            all->free.items,       all->usable,          all->barred,
+                            all->candidates.items, all->placement.items, all};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }
@@ -175,8 +175,9 @@ const uint64_t *whole_hosts_barred(WholeHosts *all, Time estimate) {
 
 /* ---- Finding a start ---- */
 
-/* Why a job cannot start before the end of some running job: that, the first on its usable hosts, and the last there that
- * ends too soon. It holds while they are on usable hosts, and no other host has become usable. */
+/* Why a job cannot start before the end of some running job: that, the first on its usable hosts, and the
+ * last there that ends too soon. It holds while they are on usable hosts, and no other host has become
+ * usable. */
 typedef struct {
     uint32_t ends[3]; /* places in WholeHosts.ends */
     Time start;       /* 0 if nothing is known */
@@ -192,8 +193,8 @@ typedef struct {
     Delay delay;
 } Search;
 
-/* Sets `usable` to the job's hosts that have no reservation from a stretch until some time. Returns whether any of them was
- * not usable before. */
+/* Sets `usable` to the job's hosts that have no reservation from a stretch until some time. Returns whether
+ * any of them was not usable before. */
 static bool usable_find(WholeHosts *all, const Search *search, uint32_t stretch, Time until) {
     const uint64_t *reserved = all->barred, *hosts = search->hosts;
     uint64_t *usable = all->usable, gained = 0;
@@ -213,7 +214,8 @@ static bool delay_holds(const WholeHosts *all, const Delay *delay, Time latest) 
     return delay->start > latest;
 }
 
-/* Sets `free` to the usable hosts that are free by a time, or to `most` or more of them. Returns whether they are enough. */
+/* Sets `free` to the usable hosts that are free by a time, or to `most` or more of them. Returns whether they
+ * are enough. */
 static bool free_gather(WholeHosts *all, const Search *search, Time latest, uint32_t most) {
     const uint64_t *free = hosts_free_by(all, search->order, latest);
     vec_reserve(&all->free, all->host_count);
@@ -277,7 +279,8 @@ static Time reach_extend(const WholeHosts *all, Time anchor, Time reach, uint32_
     return reach;
 }
 
-/* When a job can start on the hosts that were gathered, if that is by `latest`, with its place there; else NO_START. */
+/* When a job can start on the hosts that were gathered, if that is by `latest`, with its place there; else
+ * NO_START. */
 static Time grouped_start(WholeHosts *all, Search *search, Time latest) {
     const Time soonest = enough_free_from(all, search);
     if (soonest <= all->now && places_at(all, search, all->now))
@@ -287,8 +290,8 @@ static Time grouped_start(WholeHosts *all, Search *search, Time latest) {
     if (next == all->ends.count)
         return NO_START;
     const Time anchor = time_after(ends[next].end, FIRST_REACH - (ends[next].end + all->epoch) % FIRST_REACH);
-    /* The groups that end too soon need not be gone through: whatever they are, the one after them has the least reach
-     * that takes in the job which follows their last. */
+    /* The groups that end too soon need not be gone through: whatever they are, the one after them has the
+     * least reach that takes in the job which follows their last. */
     const uint32_t first = next;
     if (all->skips && soonest > all->now)
         next = first_end_from(all, soonest, next);
@@ -315,7 +318,8 @@ static Time grouped_start(WholeHosts *all, Search *search, Time latest) {
 
 /* The same, on the hosts that are usable from a time in a stretch. */
 static Time start_from(WholeHosts *all, Search *search, uint32_t stretch, Time from, Time latest) {
-    if (!usable_find(all, search, stretch, time_after(from, search->estimate)) && delay_holds(all, &search->delay, latest))
+    if (!usable_find(all, search, stretch, time_after(from, search->estimate)) &&
+        delay_holds(all, &search->delay, latest))
         return NO_START;
     search->delay.start = 0;
     return free_gather(all, search, latest, NO_ID) ? grouped_start(all, search, latest) : NO_START;
@@ -375,15 +379,18 @@ static Time first_hope(WholeHosts *all, const Search *search, HostReserving rule
 }
 
 Time whole_hosts_reserve(WholeHosts *all, const Demand *demand, HostReserving rules) {
-    Search search = {demand, free_times_of(timelines_free_times(all->timelines), demand->shape),
-                           demand->shape->hosts->bits, shape_least_hosts(demand->shape),
-                           all->model->jobs[demand->job].estimate,
- .any_will_do = timelines_any_host_will_do(all->timelines, demand)};
+    Search search = {demand,
+                     free_times_of(timelines_free_times(all->timelines), demand->shape),
+                     demand->shape->hosts->bits,
+                     shape_least_hosts(demand->shape),
+                     all->model->jobs[demand->job].estimate,
+                     .any_will_do = timelines_any_host_will_do(all->timelines, demand)};
     NodeSpace *space = &all->space;
     const Time horizon = all->now + rules.window;
     uint32_t stretch = 0;
     if (all->skips)
-        stretch = node_space_last_release(space, node_space_stretch(space, first_hope(all, &search, rules) - 1), search.hosts);
+        stretch = node_space_last_release(
+            space, node_space_stretch(space, first_hope(all, &search, rules) - 1), search.hosts);
     for (Time from = node_space_start(space, stretch); from <= horizon;) {
         /* Where a reservation ends before the job could start, Slurm looks again from there. */
         const uint32_t next = node_space_next_release(space, stretch, search.hosts);

@@ -1,8 +1,8 @@
 #include "core/queue/pending.h"
 
 /* A near horizon has the subqueues refiled more often. A far one makes the floors of busy accounts looser, so
- * that a pass opens more subqueues. It is set by how many there are. */
-#define HORIZON_FOR_EACH_SUBQUEUE (SECOND / 5)
+ * that a pass opens more subqueues. It is set so that about this many are refiled for each job. */
+#define REFILED_FOR_EACH_JOB 5
 #define NEAREST_HORIZON (5 * MINUTE)
 #define FARTHEST_HORIZON (2 * HOUR)
 
@@ -23,7 +23,7 @@ static void eq_init(EqClass *eq, const PendingQueue *queue, const Placer *placer
                     .place = &queue->order->classes[class_id],
                     .partition = queue->model->queue_partition[class->queue],
                     .first_mem = NO_ID,
-.singled_out = NO_ID};
+                    .singled_out = NO_ID};
 }
 
 static uint32_t policy_index(const ActivePolicy *active) {
@@ -46,7 +46,8 @@ static EqClass *eq_find(PendingQueue *queue, const ActivePolicies *policies, Nam
         eq_init(eq, queue, policies->items->context.placer, class_id);
     eq->preempts = eq->preempts_now = concerned->preempts != NULL;
     eq->grouped = queue->moves && place->group != NO_ID;
-    eq->preempts_by_group = eq->preempts && concerned->preempts == place->policy && place->policy->policy->preempts_now;
+    eq->preempts_by_group =
+        eq->preempts && concerned->preempts == place->policy && place->policy->policy->preempts_now;
     eq->never_skipped |= concerned->never_skipped;
     eq->filters_hosts |= concerned->filters_hosts;
     eq->filtered |= concerned->filters != 0;
@@ -319,9 +320,12 @@ static void job_rekey(PendingQueue *queue, JobId job) {
 
 void pending_catch_up(PendingQueue *queue) {
     if (queue->moves && queue->now > queue->horizon) {
+        const Model *model = queue->model;
+        const Time gap =
+            (model->jobs[model->job_count - 1].submit - model->jobs[0].submit) / model->job_count;
         Time span = 0;
         for (uint32_t account = 0; account < queue->order->accounts.count; account++)
-            span += queue->account_subqueues[account].count * HORIZON_FOR_EACH_SUBQUEUE;
+            span += queue->account_subqueues[account].count * CLAMP(gap, SECOND, HOUR) / REFILED_FOR_EACH_JOB;
         queue->horizon = queue->now + CLAMP(span, NEAREST_HORIZON, FARTHEST_HORIZON);
         for (uint32_t account = 0; account < queue->order->accounts.count; account++)
             pending_refloor(queue, account);

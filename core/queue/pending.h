@@ -47,7 +47,7 @@ typedef struct {
     uint32_t partition;
     uint32_t first_mem;
     JobId singled_out; /* or NO_ID */
-    uint32_t eligible;  /* how many of its jobs wait for no dependency */
+    uint32_t eligible; /* how many of its jobs wait for no dependency */
 } EqClass;
 
 /* Whether its jobs need no more GPUs and slots than these. */
@@ -121,7 +121,8 @@ JobId pending_remove(PendingQueue *queue, JobId job, bool dependent);
 /* Takes a subqueue out of the passes, or puts it back. */
 void pending_hold(PendingQueue *queue, Subqueue *subqueue, bool held);
 
-/* Has no search pass over a job that is pending and waits for no dependency, in place of the last such job of its class. */
+/* Has no search pass over a job that is pending and waits for no dependency, in place of the last such job of
+ * its class. */
 void pending_single_out(PendingQueue *queue, JobId job);
 
 /* After something that may have lowered an account's key. */

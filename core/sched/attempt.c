@@ -123,13 +123,16 @@ static Try job_refused(Pass *pass, EqClass *eq, const Filters *filters) {
     return result;
 }
 
-/* Places a job in scheduler->placement, through its filters as they stand. `*filter` has the only hosts that can have room. */
-static bool job_fit(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters, Filter *filter) {
+/* Places a job in scheduler->placement, through its filters as they stand. `*filter` has the only hosts that
+ * can have room. */
+static bool job_fit(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters,
+                    Filter *filter) {
     const Shadow *shadow = scheduler->profile.shadow;
     const IdList *only = filter->only;
     filters_init(filters, scheduler, demand, true);
     if (!filters_any(filters))
-        return place(scheduler->placer, scheduler->state, demand, only ? filter : NULL, &scheduler->placement);
+        return place(scheduler->placer, scheduler->state, demand, only ? filter : NULL,
+                     &scheduler->placement);
     *filter = filters_join(filters);
     filter->only = only || !filter->avoid || !shadow
                        ? only
@@ -137,13 +140,15 @@ static bool job_fit(Scheduler *scheduler, EqClass *eq, const Demand *demand, Fil
     return filters_place(filters, eq, *filter);
 }
 
-/* The same, working out the deferred reservations a few at a time until the others cannot matter. Each can only take room
- * away, so a job that the first few refuse needs no more, and nor does one whose hosts the rest cannot reach. */
-static bool job_fit_settling(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters, Filter *filter) {
+/* The same, working out the deferred reservations a few at a time until the others cannot matter. Each can
+ * only take room away, so a job that the first few refuse needs no more, and nor does one whose hosts the
+ * rest cannot reach. */
+static bool job_fit_settling(Scheduler *scheduler, EqClass *eq, const Demand *demand, Filters *filters,
+                             Filter *filter) {
     Profile *profile = &scheduler->profile;
     const Traits *traits = eq->traits;
-    for (uint32_t batch = 2; scheduler->skips && traits->one_host && !traits->non_monotonic && !traits->claims_shared &&
-                             !eq->preempts && profile_deferred(profile) > batch;
+    for (uint32_t batch = 2; scheduler->skips && traits->one_host && !traits->non_monotonic &&
+                             !traits->claims_shared && !eq->preempts && profile_deferred(profile) > batch;
          batch *= 2) {
         const bool fits = job_fit(scheduler, eq, demand, filters, filter);
         if (fits ? !filters->unsettled : !filters->held)
@@ -161,8 +166,10 @@ G_GNUC_NO_INLINE static Try job_place(Pass *pass, EqClass *eq, const Demand *dem
     Filter filter = {.only = eq->mixed_mem ? no_fit_only_hosts(scheduler, eq, &eq->full, demand->mem) : NULL};
     Filters filters;
     const bool deferred = profile_deferred(profile) > 0;
-    /* Keeping it off some hosts can even help a non-monotonic job; for the others, no room is the end of it. */
-    if (deferred && !eq->traits->non_monotonic && !place_fits(scheduler->placer, scheduler->state, demand, &filter))
+    /* Keeping it off some hosts can even help a non-monotonic job; for the others, no room is the end of it.
+     */
+    if (deferred && !eq->traits->non_monotonic &&
+        !place_fits(scheduler->placer, scheduler->state, demand, &filter))
         return job_lacks_room(pass, eq, demand);
     if ((deferred ? job_fit_settling : job_fit)(scheduler, eq, demand, &filters, &filter)) {
         if (scheduler->pending.moves)

@@ -176,8 +176,8 @@ static bool lacks_hosts(const Scheduler *scheduler, const BareState *state, cons
                 const Amount idle = cluster_state_host(state->then, host)->gpu_idle;
                 const bool spends = idle >= needed && idle - taken < needed &&
                                     bitset_has(shadow->demand.shape->hosts->bits, host);
-                if ((spends && spare <= 0) ||
-                    !place_host_suits(scheduler->placer, state->now, cluster_state_host(state->now, host), demand))
+                if ((spends && spare <= 0) || !place_host_suits(scheduler->placer, state->now,
+                                                                cluster_state_host(state->now, host), demand))
                     continue;
                 spare -= spends;
                 if (--wanted <= 0)

@@ -16,7 +16,8 @@ void bare_states_set_host(BareStates *all, HostId host, bool up);
 /* That of a class which preempts; NULL if none is kept for it. */
 ClusterState *bare_state_of(const Scheduler *scheduler, const JobClass *class);
 
-/* Of a job whose class has one: true only if the counters show that it would delay the pass's EASY reservation, whoever went. */
+/* Of a job whose class has one: true only if the counters show that it would delay the pass's EASY
+ * reservation, whoever went. */
 bool bare_state_delays_shadow(const Scheduler *scheduler, const Demand *demand);
 
 /* False only if the counters show that no job of a class which preempts would have room, whoever went. */

@@ -250,7 +250,8 @@ static bool suspended_try(Scheduler *scheduler, Running *running) {
 
 /* By its queue's line, and then by submission. */
 static uint64_t resumption_key(const Scheduler *scheduler, const Running *running) {
-    return (uint64_t)scheduler->model->scenario->queues[running->class->queue].line << 32 | running->demand.job;
+    return (uint64_t)scheduler->model->scenario->queues[running->class->queue].line << 32 |
+           running->demand.job;
 }
 
 static int resumption_compare(const void *a, const void *b, void *context) {
@@ -266,7 +267,8 @@ bool suspended_resume(Scheduler *scheduler, Partition *partition, uint32_t *from
     IdList *due = &scheduler->only;
     due->count = 0;
     VEC_EACH (slot, &partition->resumable) {
-        const uint32_t own = scheduler->order.queue_levels[running_set_slot(&scheduler->running, *slot)->class->queue];
+        const uint32_t own =
+            scheduler->order.queue_levels[running_set_slot(&scheduler->running, *slot)->class->queue];
         if (*from <= own && own <= level)
             *vec_add(due) = *slot;
     }
@@ -301,8 +303,7 @@ static void grace_cancel(Victims *due, const Running *running) {
 
 void victim_doom(Scheduler *scheduler, const Victim *victim, const ActivePolicy *policy, Time at) {
     Interruption *interruption = running_interruption(victim->running);
-    if ((interruption->suspended && victim->eviction.mode == EVICT_SUSPEND) ||
-        interruption->evict_at <= at)
+    if ((interruption->suspended && victim->eviction.mode == EVICT_SUSPEND) || interruption->evict_at <= at)
         return;
     grace_cancel(&scheduler->evictions.due, victim->running);
     interruption->evict_at = at;

@@ -70,8 +70,9 @@ static bool filters_refuse(Filters *filters, const ActivePolicy *by, Verdict ver
 static bool backfill_refuse(Filters *filters, Time estimate) {
     /* Whether a job ends by the shadow time is all that an EASY reservation asks of its estimate. */
     const Scope scope = filters->scheduler->profile.shadow ? SCOPE_LARGER : SCOPE_LONGER;
-    return filters_refuse(filters, NULL,
-                          (Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true, .estimate = estimate});
+    return filters_refuse(
+        filters, NULL,
+        (Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true, .estimate = estimate});
 }
 
 static bool policy_allows(Filters *filters, const ActivePolicy *active, const Placement *so_far,
@@ -105,7 +106,8 @@ static bool filters_allow(void *context, const Placement *so_far, const Allocati
     if (filters->reserved.allows && !filters->reserved.allows(filters->reserved.context, so_far, alloc))
         return backfill_refuse(filters, timelines_refused_from(profile->timelines));
     if (filters->deferred && !filters->unsettled)
-        filters->unsettled = !profile->timelines || profile_may_meet_deferred(profile, filters->demand, alloc->host);
+        filters->unsettled =
+            !profile->timelines || profile_may_meet_deferred(profile, filters->demand, alloc->host);
     return true;
 }
 
@@ -142,24 +144,28 @@ Filter filters_join(Filters *filters) {
                                              placer_traits(scheduler->placer, filters->demand->shape))
                             : (Filter){0};
     if (filters->reserved.avoid && !scheduler->profile.shadow)
-        filters_narrow(filters, SCOPE_LONGER, 0, NO_ID); /* the hosts that it must avoid depend on its estimate */
+        filters_narrow(filters, SCOPE_LONGER, 0,
+                       NO_ID); /* the hosts that it must avoid depend on its estimate */
     bool takes = filters->reserved.take != NULL;
     POLICY_EACH (each, &scheduler->policies, filters->policies)
         takes |= each->policy->filter_judges_gpus;
-    const bool allows = filters->policies || filters->suspended || filters->deferred || filters->reserved.allows;
+    const bool allows =
+        filters->policies || filters->suspended || filters->deferred || filters->reserved.allows;
     return (Filter){filters, .avoid = filters->reserved.avoid, .allows = allows ? filters_allow : NULL,
                     .take = takes ? filters_take : NULL, .undo = takes ? filters_undo : NULL};
 }
 
 bool filters_place(Filters *filters, const EqClass *eq, Filter filter) {
     Scheduler *scheduler = filters->scheduler;
-    const uint64_t *owed = filters->suspended && scheduler->skips ? suspended_owed_hosts(scheduler, eq) : NULL;
+    const uint64_t *owed =
+        filters->suspended && scheduler->skips ? suspended_owed_hosts(scheduler, eq) : NULL;
     for (uint32_t word = 0; owed && filter.avoid && word < scheduler->state->up.words; word++)
         scheduler->avoided[word] = owed[word] | filter.avoid[word];
     filter.avoid = !owed ? filter.avoid : filter.avoid ? scheduler->avoided : owed;
     if (place(scheduler->placer, scheduler->state, filters->demand, &filter, &scheduler->placement))
         return true;
-    if (owed && (eq->traits->non_monotonic || place_fits(scheduler->placer, scheduler->state, filters->demand, NULL)))
+    if (owed &&
+        (eq->traits->non_monotonic || place_fits(scheduler->placer, scheduler->state, filters->demand, NULL)))
         suspended_refuse(filters, NO_ID);
     return false;
 }

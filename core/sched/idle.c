@@ -51,7 +51,8 @@ static bool host_could_serve(Scheduler *scheduler, const Shape *shape, HostId id
         const Ask ask = place_ask_again(scheduler->placer, scheduler->idle, &demand,
                                         &(Allocation){chunk, id, .first = true});
         /* With more hosts it could spread its tasks, although it has only one now. */
-        const int32_t tasks = chunk->span == SPAN_ONE || chunk->span == SPAN_TILE ? chunk_least_tasks(chunk) : 1;
+        const int32_t tasks =
+            chunk->span == SPAN_ONE || chunk->span == SPAN_TILE ? chunk_least_tasks(chunk) : 1;
         if (chunk->gpu.use != USE_IDLE && pool_could_serve(&scheduler->model->scenario->cluster, id, chunk) &&
             host_room(host, &ask, tasks, tasks) > 0)
             return true;

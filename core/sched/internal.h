@@ -2,7 +2,8 @@
  *
  *   scheduler.c, follow.c -> pass.c -> attempt.c -> preempt.c -> evict.c -> start_stop.c -> skip.c
  *
- * and any of them may ask filter.c. The others only answer questions: bare.c, suspended.c, why.c, idle.c and refusal.c. */
+ * and any of them may ask filter.c. The others only answer questions: bare.c, suspended.c, why.c, idle.c and
+ * refusal.c. */
 #pragma once
 
 #include "core/queue/iterator.h"
@@ -65,9 +66,9 @@ typedef struct OwedHosts OwedHosts;
 
 typedef struct {
     uint32_t count;
-    IdList *on_host; /* the slots of the suspended jobs that belong there; made when first needed, */
+    IdList *on_host;      /* the slots of the suspended jobs that belong there; made when first needed, */
     HostChanges *changes; /* with this, which follows just the hosts that have any */
-    OwedHosts **owed; /* by equivalence class */
+    OwedHosts **owed;     /* by equivalence class */
     VEC(const ActivePolicy *) by; /* by slot: the policy that suspended it */
     GHashTable *remnants;         /* the chunks and shapes of what suspended jobs keep */
     Victims due;                  /* those that are to be evicted when their grace time ends */
@@ -194,10 +195,12 @@ bool suspended_resume(Scheduler *scheduler, Partition *partition, uint32_t *from
 
 /* ---- suspended.c ---- */
 
-/* A suspended job that would lack what it needs back, if a job of this class took so much on a host; or NO_ID. */
+/* A suspended job that would lack what it needs back, if a job of this class took so much on a host; or
+ * NO_ID. */
 JobId suspended_keeper(const Scheduler *scheduler, const JobClass *class, HostId id, Free taken);
 
-/* A bitset of hosts on which that is so of any allocation of the class; or NULL. Some job must have been suspended. */
+/* A bitset of hosts on which that is so of any allocation of the class; or NULL. Some job must have been
+ * suspended. */
 const uint64_t *suspended_owed_hosts(Scheduler *scheduler, const EqClass *eq);
 
 /* ---- start_stop.c ---- */
@@ -289,9 +292,9 @@ typedef struct {
     bool counted;             /* by a policy that counts what runs on other hosts too */
     bool alike_only;
     bool unsettled; /* it has allowed an allocation that one of the deferred reservations may yet refuse */
-    Scope scope;   /* the narrowest */
-    Time estimate; /* from which every refusal with SCOPE_LONGER holds */
-    JobId spared;  /* the one job that the scope leaves out; or NO_ID */
+    Scope scope;    /* the narrowest */
+    Time estimate;  /* from which every refusal with SCOPE_LONGER holds */
+    JobId spared;   /* the one job that the scope leaves out; or NO_ID */
     Verdict first;
     const ActivePolicy *first_by; /* NULL if that was no policy's */
     uint32_t taken, passed_over;  /* allocations, by the last word on them */

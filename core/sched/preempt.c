@@ -228,8 +228,8 @@ static void victims_restore(Scheduler *scheduler) {
 
 /* ---- Evicting them ---- */
 
-/* When the last of the victims will have gone. One that has started since the job began to wait for grace times has
- * none, or two could take turns in its way for ever. */
+/* When the last of the victims will have gone. One that has started since the job began to wait for grace
+ * times has none, or two could take turns in its way for ever. */
 static Time victims_gone(Scheduler *scheduler, JobId job) {
     GHashTable **waiting = &scheduler->evictions.waiting;
     const Time *since = *waiting ? g_hash_table_lookup(*waiting, GUINT_TO_POINTER(job)) : NULL;
@@ -242,7 +242,8 @@ static Time victims_gone(Scheduler *scheduler, JobId job) {
     }
     if (gone > scheduler->now && !since && !scheduler->trial) {
         *waiting = *waiting ? *waiting : g_hash_table_new_full(NULL, NULL, NULL, g_free);
-        g_hash_table_insert(*waiting, GUINT_TO_POINTER(job), g_memdup2(&scheduler->now, sizeof scheduler->now));
+        g_hash_table_insert(*waiting, GUINT_TO_POINTER(job),
+                            g_memdup2(&scheduler->now, sizeof scheduler->now));
     }
     return gone;
 }

@@ -71,7 +71,7 @@ Scheduler *scheduler_new(const Model *model, SchedulerHooks hooks) {
                              .acceptances = g_new0(Acceptance, model->class_count),
                              .skips = scenario->policy.skips,
                              .only_bits = bitset_new(scenario->cluster.host_count),
-.avoided = bitset_new(scenario->cluster.host_count)};
+                             .avoided = bitset_new(scenario->cluster.host_count)};
     for (uint32_t id = 0; id < model->partition_count; id++)
         scheduler->partitions[id] = (Partition){.blocked = NO_ID, .newcomer = NO_ID, .first_gpu_job = NO_ID};
     scheduler->idle = placer_idle(scheduler->placer);
@@ -118,13 +118,12 @@ void scheduler_free(Scheduler *scheduler) {
     placer_free(scheduler->placer);
     for (uint32_t id = 0; id < scheduler->model->partition_count; id++)
         g_free(scheduler->partitions[id].resumable.items);
-    void *const blocks[] = {scheduler->partitions,         scheduler->changed,
-                            scheduler->stale_causes.items, scheduler->acceptances,
-                            scheduler->placement.items,    scheduler->spare_placement.items,
-                            scheduler->only.items,         scheduler->only_bits,
-                            scheduler->provisional.items,  scheduler->victims.items,
-                            scheduler->trial_steps.items,  scheduler->trial_starts.items,
-                            scheduler->trial_parts.items, scheduler->avoided, scheduler};
+    void *const blocks[] = {
+        scheduler->partitions,        scheduler->changed,           scheduler->stale_causes.items,
+        scheduler->acceptances,       scheduler->placement.items,   scheduler->spare_placement.items,
+        scheduler->only.items,        scheduler->only_bits,         scheduler->provisional.items,
+        scheduler->victims.items,     scheduler->trial_steps.items, scheduler->trial_starts.items,
+        scheduler->trial_parts.items, scheduler->avoided,           scheduler};
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++)
         g_free(blocks[i]);
 }

@@ -29,8 +29,9 @@ JobId suspended_keeper(const Scheduler *scheduler, const JobClass *class, HostId
         keeper = suspended->demand.job;
     }
     const HostState *host = cluster_state_host(scheduler->state, id);
-    const bool leaves_enough = (needed.cpu == 0 || host->free[RESOURCE_CPU] - taken.cpu >= needed.cpu) &&
-                               (needed.gpus == 0 || taken.gpus == 0 || host->gpu_idle - taken.gpus >= needed.gpus);
+    const bool leaves_enough =
+        (needed.cpu == 0 || host->free[RESOURCE_CPU] - taken.cpu >= needed.cpu) &&
+        (needed.gpus == 0 || taken.gpus == 0 || host->gpu_idle - taken.gpus >= needed.gpus);
     return leaves_enough ? NO_ID : keeper;
 }
 

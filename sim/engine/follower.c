@@ -8,7 +8,7 @@ struct Follower {
     Record record;
     const Model *model;
     uint32_t next;  /* the first place in Record.by_start that has not come due */
-    JobId fetched; /* the first job for which the cache has not been warmed */
+    JobId fetched;  /* the first job for which the cache has not been warmed */
     Time armed_for; /* the start for which a timer is set, or -1 */
     Time judged_at;
     IdList due, would_start;
@@ -107,7 +107,8 @@ static void arrivals_prefetch(const Engine *engine, Follower *follower) {
         AHEAD = 8
     };
     const Record *record = &follower->record;
-    for (; follower->fetched < MIN(engine->next_arrival + AHEAD, engine->model->job_count); follower->fetched++) {
+    for (; follower->fetched < MIN(engine->next_arrival + AHEAD, engine->model->job_count);
+         follower->fetched++) {
         prefetch(&model_source(engine->model, follower->fetched)->details);
         prefetch(&record->starts[follower->fetched]);
         prefetch(&record->ends[follower->fetched]);

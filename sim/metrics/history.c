@@ -135,9 +135,10 @@ static void *room_answer(void *context) {
             room_meter_add(meter, submit, &run, period_has(window, submit));
             uint32_t count;
             for (const LaterRun *later = recorded_later_runs(runs, job, &count); count > 0; count--, later++)
-                room_meter_add(meter, submit,
-                               &(RecordedRun){job, later->eligible, later->start, later->end, run.gpus, run.cpu},
-                               period_has(window, submit));
+                room_meter_add(
+                    meter, submit,
+                    &(RecordedRun){job, later->eligible, later->start, later->end, run.gpus, run.cpu},
+                    period_has(window, submit));
         }
         question->with_room += room_meter_finish(meter);
     }
@@ -154,12 +155,13 @@ static Integral waited_with_room(History *history) {
     const Period period = metrics_period(metrics);
     const Totals *totals = metrics_totals(metrics);
     const Time span = MAX(period.to - period.from, 1);
-    RoomQuestion asked = {metrics, nearest(totals->gpus / span, GPU_WHOLE), nearest(totals->cpu / span, MILLI),
-                          metrics->model->job_count, 0};
+    RoomQuestion asked = {metrics, nearest(totals->gpus / span, GPU_WHOLE),
+                          nearest(totals->cpu / span, MILLI), metrics->model->job_count, 0};
     while (asked.job_count > 0 && history->outcomes[asked.job_count - 1].state == JOB_UNBORN)
         asked.job_count--;
     const RoomQuestion *foreseen = &history->foreseen;
-    const bool same = foreseen->job_count == asked.job_count && foreseen->gpus == asked.gpus && foreseen->cpu == asked.cpu;
+    const bool same =
+        foreseen->job_count == asked.job_count && foreseen->gpus == asked.gpus && foreseen->cpu == asked.cpu;
     return *(const Integral *)(same ? background_finish(&history->foreseeing) : room_answer(&asked));
 }
 
@@ -172,10 +174,7 @@ static void *history_measure(void *context) {
     g_autoptr(RecordedRuns) runs = recorded_runs_new(model);
     g_autofree DayWaits *days =
         g_new0(DayWaits, (size_t)(model->jobs[model->job_count - 1].submit / DAY) + 1);
-    Record record = {.runs = runs,
-                     .days = days,
-                     .waits.above = waits,
-                     .start_errors.above = start_errors};
+    Record record = {.runs = runs, .days = days, .waits.above = waits, .start_errors.above = start_errors};
     for (JobId job = 0; job < model->job_count; job++)
         if (model_source(model, job)->start != NEVER && outcomes[job].state != JOB_UNBORN)
             record_add(&record, metrics, job, &outcomes[job]);
@@ -193,7 +192,8 @@ static void *history_measure(void *context) {
     return history;
 }
 
-/* The question that will be asked if no host comes or goes, and the run is not cut short. If some does, it is of no jobs. */
+/* The question that will be asked if no host comes or goes, and the run is not cut short. If some does, it is
+ * of no jobs. */
 static RoomQuestion room_foresee(const Metrics *metrics) {
     const Cluster *cluster = &metrics->model->scenario->cluster;
     RoomQuestion question = {.metrics = metrics};

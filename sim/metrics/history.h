@@ -3,13 +3,13 @@
 
 #include "sim/metrics/metrics.h"
 
-/* For a run that is about to begin; NULL if its trace has no starts. For a long trace, what needs only the record
- * is worked out on a second thread meanwhile. */
+/* For a run that is about to begin; NULL if its trace has no starts. For a long trace, what needs only the
+ * record is worked out on a second thread meanwhile. */
 History *history_new(const Metrics *metrics);
 void history_free(History *history);
 
-/* Begins to measure the run, once it is over. For a long trace that goes on beside the rest of the summary, and reads only
- * the metrics' window and totals. */
+/* Begins to measure the run, once it is over. For a long trace that goes on beside the rest of the summary,
+ * and reads only the metrics' window and totals. */
 void history_begin(History *history, const Outcome *outcomes);
 
 /* The summary's `history`. Warns if `summary` is far from it. */

@@ -127,7 +127,8 @@ static Closure closure_fit(const Counts week[WEEK_SLOTS]) {
 }
 
 /* Counts a week for each of several kinds of jobs. */
-static void weeks_count(const Judgement *judgement, const Jobs *kinds, size_t kind_count, Counts weeks[][WEEK_SLOTS]) {
+static void weeks_count(const Judgement *judgement, const Jobs *kinds, size_t kind_count,
+                        Counts weeks[][WEEK_SLOTS]) {
     const uint32_t count = judgement->model->job_count;
     VEC_EACH (favour, &judgement->favours) {
         const int slot = slot_of(judgement, favour->at);
@@ -267,8 +268,9 @@ void suppose_windows(Hypotheses *hypotheses) {
     if (names_count(judgement->names[BY_QUEUE]) != 2)
         window_suppose(hypotheses, &(Jobs){JOBS_ALL, 0}, 1);
 
-    static const Jobs longs[MOST_KINDS] = {{JOBS_LONG, HOUR},     {JOBS_LONG, 2 * HOUR},  {JOBS_LONG, 4 * HOUR},
-                                 {JOBS_LONG, 8 * HOUR}, {JOBS_LONG, 12 * HOUR}, {JOBS_LONG, DAY}};
+    static const Jobs longs[MOST_KINDS] = {{JOBS_LONG, HOUR},      {JOBS_LONG, 2 * HOUR},
+                                           {JOBS_LONG, 4 * HOUR},  {JOBS_LONG, 8 * HOUR},
+                                           {JOBS_LONG, 12 * HOUR}, {JOBS_LONG, DAY}};
     bool limited = false;
     for (JobId job = 0; job < judgement->model->job_count && !limited; job++)
         limited = judgement->model->jobs[job].limit != NEVER;

@@ -41,8 +41,8 @@ static void timed_jobs_sort(TimedJob *jobs, TimedJob *spare, uint32_t count) {
         memcpy(jobs, from, count * sizeof *jobs);
 }
 
-/* No job starts before it is submitted, so they can be sorted in batches that fit in the cache: all that come by the
- * next submission are in their places. With a million jobs, qsort would cost as much as a run. */
+/* No job starts before it is submitted, so they can be sorted in batches that fit in the cache: all that come
+ * by the next submission are in their places. With a million jobs, qsort would cost as much as a run. */
 static JobId *jobs_by_time(const Judgement *judgement, bool by_end) {
     enum {
         LEAST_BATCH = 1 << 13
@@ -52,7 +52,8 @@ static JobId *jobs_by_time(const Judgement *judgement, bool by_end) {
     VEC(TimedJob) batch = {0}, spare = {0};
     for (JobId job = 0; job < count;) {
         for (const JobId end = MIN(count, job + batch.count + LEAST_BATCH); job < end; job++)
-            *vec_add(&batch) = (TimedJob){by_end ? judgement->runs[job].end : judgement->runs[job].start, job};
+            *vec_add(&batch) =
+                (TimedJob){by_end ? judgement->runs[job].end : judgement->runs[job].start, job};
         vec_reserve(&spare, batch.count);
         timed_jobs_sort(batch.items, spare.items, batch.count);
         uint32_t kept = 0;

@@ -237,13 +237,14 @@ Test(regressions, a_start_in_another_partition_does_not_reorder_this_one) {
 }
 
 static double fenced_beside(const char *other_pool, const char *bsub) {
-    g_autofree char *yaml = g_strdup_printf("cluster: {pools: {own: {type: dgx-a100, mig: dynamic}, other: %s}}\n"
-                                            "queues: {normal: {hosts: [own]}}\n"
-                                            "workload:\n"
-                                            "  jobs:\n"
-                                            "    - {submit: 0, duration: 100, gpus: 8}\n"
-                                            "    - {submit: 0, duration: 10, bsub: '%s'}\n",
-                                            other_pool, bsub);
+    g_autofree char *yaml =
+        g_strdup_printf("cluster: {pools: {own: {type: dgx-a100, mig: dynamic}, other: %s}}\n"
+                        "queues: {normal: {hosts: [own]}}\n"
+                        "workload:\n"
+                        "  jobs:\n"
+                        "    - {submit: 0, duration: 100, gpus: 8}\n"
+                        "    - {submit: 0, duration: 10, bsub: '%s'}\n",
+                        other_pool, bsub);
     scratch_file("case.yaml", yaml);
     return json_at(shell_json("gpuqsim run case.yaml --verify --json"), "idle_gpu_s.fenced");
 }
@@ -284,13 +285,13 @@ Test(regressions, a_mig_instance_counts_its_own_jobs_earlier_ones) {
 /* Each small job would start in the room that the other has just left, and be given a grace time in turn. */
 Test(regressions, two_victims_cannot_take_turns_in_a_preemptors_way) {
     assert_job("cluster: {pools: {n: {type: {}, slots: 4}}}\n"
-"scheduler: {preempt: qos}\n"
-"qos: {normal: {grace_time: 5}, high: {preempts: [normal]}}\n"
-"workload:\n"
-"  jobs:\n"
-"    - {submit: 0, duration: 100, cpus: 2}\n"
-                            "    - {id: wide, submit: 10, duration: 50, cpus: 4, qos: high}\n"
-                            "    - {submit: 12, duration: 100, cpus: 2}\n",
+               "scheduler: {preempt: qos}\n"
+               "qos: {normal: {grace_time: 5}, high: {preempts: [normal]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, cpus: 2}\n"
+               "    - {id: wide, submit: 10, duration: 50, cpus: 4, qos: high}\n"
+               "    - {submit: 12, duration: 100, cpus: 2}\n",
                "wide", "done 15 65");
 }
 
@@ -328,6 +329,7 @@ Test(regressions, rules_of_two_schedulers_that_would_hide_each_other_are_refused
                               "queues: {normal: {}, high: {priority: 30, preempts: [normal]}}\n"
                               "workload: {jobs: [{submit: 0, duration: 1}]}\n");
     assert_refused(shell("gpuqsim run case.yaml --set scheduler.preempt=tier"), "not both");
-    assert_refused(shell("gpuqsim run case.yaml --set scheduler.order=multifactor --set scheduler.job_priority.increment=1"),
+    assert_refused(shell("gpuqsim run case.yaml --set scheduler.order=multifactor --set "
+                         "scheduler.job_priority.increment=1"),
                    "cannot be used with order: multifactor");
 }

@@ -41,18 +41,21 @@ static void backlogs_agree(const char *policy) {
     "low: {priority: 10<;, when_preempted: suspend>}}\n"
 
 Test(backlogs, conservative) {
-    backlogs_agree("scheduler: {backfill: conservative, depth: <6;32>, placement: <pack;spread;slurm;best-fit>}\n" PLAIN_QUEUES);
+    backlogs_agree("scheduler: {backfill: conservative, depth: <6;32>, placement: "
+                   "<pack;spread;slurm;best-fit>}\n" PLAIN_QUEUES);
 }
 
 Test(backlogs, slurm) {
-    backlogs_agree("scheduler: {backfill: slurm, placement: <slurm;slurm;pack>, order: <fifo;sjf>, "
-                   "loops: {bf_interval: <30;300>, bf_resolution: <1;60;600>, bf_window: <2h;1d>}}\n" PLAIN_QUEUES);
+    backlogs_agree(
+        "scheduler: {backfill: slurm, placement: <slurm;slurm;pack>, order: <fifo;sjf>, "
+        "loops: {bf_interval: <30;300>, bf_resolution: <1;60;600>, bf_window: <2h;1d>}}\n" PLAIN_QUEUES);
 }
 
 Test(backlogs, preemption) {
-    backlogs_agree("scheduler: {backfill: <easy;easy;greedy>, placement: <pack;least-loaded>, preemption: "
-                   "{resources: [ngpus_physical<;, mem>], victims: <latest;least-loaded-host;least-run-time>}}\n"
-                   "runtime: {checkpoint: 5m}\n" PREEMPTING_QUEUES);
+    backlogs_agree(
+        "scheduler: {backfill: <easy;easy;greedy>, placement: <pack;least-loaded>, preemption: "
+        "{resources: [ngpus_physical<;, mem>], victims: <latest;least-loaded-host;least-run-time>}}\n"
+        "runtime: {checkpoint: 5m}\n" PREEMPTING_QUEUES);
 }
 
 Test(backlogs, slot_reservation) {

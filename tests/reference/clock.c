@@ -215,7 +215,7 @@ static void set_cluster_alarms(Alarm *alarm) {
         set_alarm(alarm, world->cluster->hosts[host].joins, NO_ID);
         for (uint32_t queue = 0; queue < world->scenario->queue_count; queue++)
             set_alarm(alarm, world->accepted[host] + world->scenario->queues[queue].accept_interval,
-                          world->model->host_partition[host]);
+                      world->model->host_partition[host]);
         for (uint32_t i = 0; i < world->scenario->reservation_count; i++) {
             const Reservation *reservation = &world->scenario->reservations[i];
             if (bitset_has(reservation->hosts, host)) {

@@ -91,7 +91,8 @@ static void add_queues_candidates(World *world, JobId job, RunList *list) {
     VEC(Candidate) candidates = {0};
     VEC_EACH (run, &world->runs)
         if (ref_is_candidate(run) && ref_queue_preempts(world, job, run->job) && !is_spared(world, run) &&
- (!class_has_guarantee(world->scenario, model_class(world->model, run->job)) || world->scenario->guarantees->queue_ignores[model_class(world->model, job)->queue])) {
+            (!class_has_guarantee(world->scenario, model_class(world->model, run->job)) ||
+             world->scenario->guarantees->queue_ignores[model_class(world->model, job)->queue])) {
             run->eviction = eviction_by(world, ref_queue(world, run->job)->when_preempted);
             *vec_add(&candidates) = rank_candidate(world, job, run);
         }

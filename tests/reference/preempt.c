@@ -58,7 +58,8 @@ static Time victims_gone(const World *world, JobId job, const RunList *candidate
     VEC_EACH (candidate, candidates) {
         const RefRun *run = *candidate;
         const Time waiting = world->progress[job].waiting_after;
-        const Time grace = waiting && run->start - run->suspended_for + 1 >= waiting ? 0 : run->eviction.grace;
+        const Time grace =
+            waiting && run->start - run->suspended_for + 1 >= waiting ? 0 : run->eviction.grace;
         if (run->victim)
             gone = MAX(gone, run->evict_at != NEVER ? run->evict_at : world->now + grace);
     }

@@ -117,7 +117,8 @@ static Entered claims_against(const World *world, uint32_t own) {
 static bool has_quota_beside_claims(const World *world, JobId job) {
     const uint32_t quota = quota_keys_of_job(world->quotas, job);
     const Entered claims = claims_against(world, quota);
-    return has_quota(world, job, NULL) && (!ref_would_borrow(world, quota, job) || has_quota(world, job, &claims));
+    return has_quota(world, job, NULL) &&
+           (!ref_would_borrow(world, quota, job) || has_quota(world, job, &claims));
 }
 
 bool ref_quota_holds(const World *world, JobId job, bool firmly) {

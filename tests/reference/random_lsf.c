@@ -13,7 +13,8 @@ static void write_spared(const Writer *writer, const char *indent) {
 
 static void write_scheduler(const Writer *writer) {
     put_with(writer, WITH_LSF_ORDER, 70, "  dispatch_order: lsf\n");
-    put_with(writer, WITH_LSF_ORDER, writer->features & (WITH_MULTIFACTOR | WITH_QOS_PREEMPTION) ? 0 : 40, "  job_priority: {max: 4, increment: #1-2#, interval: <25;60>}\n");
+    put_with(writer, WITH_LSF_ORDER, writer->features & (WITH_MULTIFACTOR | WITH_QOS_PREEMPTION) ? 0 : 40,
+             "  job_priority: {max: 4, increment: #1-2#, interval: <25;60>}\n");
     put_with(writer, WITH_SUSPENSION, 85,
              "  preemption: {resources: [<all;all;;mem;ngpus_physical;mem, ngpus_physical>], "
              "spare: [<;;;exclusive;backfill>], victims: <latest;least-loaded-host;least-run-time>}\n");

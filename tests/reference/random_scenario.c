@@ -291,17 +291,19 @@ static void write_jobs(const Writer *writer) {
     }
 }
 
-/* Leaves out what the reference cannot do beside other features. Such scenarios are still drawn WITH_CHANCE. */
+/* Leaves out what the reference cannot do beside other features. Such scenarios are still drawn WITH_CHANCE.
+ */
 static Feature within_reference(Feature features) {
     static const struct {
         Feature beside, dropped;
     } gaps[] = {
         {WITH_SLURM_LOOPS | WITH_MULTIFACTOR | WITH_TRES_LIMITS | WITH_QOS_PREEMPTION,
-         WITH_LSF | WITH_CALENDAR | WITH_FAIRSHARE | WITH_LSF_ORDER | WITH_SUSPENSION | WITH_LSF_TIME | WITH_GUARANTEES},
+         WITH_LSF | WITH_CALENDAR | WITH_FAIRSHARE | WITH_LSF_ORDER | WITH_SUSPENSION | WITH_LSF_TIME |
+             WITH_GUARANTEES},
         {WITH_DOMAINS | WITH_HOST_RULES, WITH_RARE_LSF}, /* stripes, ranges and compounds over domains */
         {WITH_CLOUD, WITH_RESERVE},
-{WITH_GUARANTEES, WITH_CLOUD | WITH_PREEMPTION},
-{WITH_LSF_ORDER, WITH_DEPENDENCIES},
+        {WITH_GUARANTEES, WITH_CLOUD | WITH_PREEMPTION},
+        {WITH_LSF_ORDER, WITH_DEPENDENCIES},
     };
     for (size_t i = 0; !(features & WITH_CHANCE) && i < G_N_ELEMENTS(gaps); i++)
         features &= features & gaps[i].beside ? ~gaps[i].dropped : features;
@@ -311,7 +313,8 @@ static Feature within_reference(Feature features) {
 char *random_scenario(uint32_t seed, Feature always, Feature maybe) {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     const uint64_t drawn = g_rand_int(random);
-    const Writer writer = {random, g_string_new(NULL), within_reference(always | (maybe & (drawn | drawn >> 19 << 32)))};
+    const Writer writer = {random, g_string_new(NULL),
+                           within_reference(always | (maybe & (drawn | drawn >> 19 << 32)))};
     g_string_append_printf(writer.yaml, "seed: %u\n", seed);
     write_cluster(&writer);
     write_scheduler(&writer);

@@ -14,7 +14,7 @@ static double hosts_asked(const World *world, JobId job) {
         for (const Chunk *chunk = way->chunks; chunk < way->chunks + way->chunk_count; chunk++) {
             const double each = chunk->span == SPAN_TILE ? chunk->span_size : chunk->min_tasks;
             const double own = ceil(chunk->min_tasks / each);
- hosts = way->apart ? hosts + own : fmax(hosts, own);
+            hosts = way->apart ? hosts + own : fmax(hosts, own);
         }
         fewest = fmin(fewest, hosts);
     }
@@ -40,7 +40,8 @@ void ref_tres(const World *world, JobId job, const Allocations *allocs, double t
         EACH_ALLOCATION (alloc, allocs) {
             const bool whole = ref_shape(world, job)->exclusive;
             cpu += whole ? world->cluster->hosts[alloc->host].capacity[RESOURCE_CPU] : alloc->cpu;
-            gpus += whole ? cluster_host_type(world->cluster, alloc->host)->gpu_count * GPU_WHOLE : alloc->gpu_amount;
+            gpus += whole ? cluster_host_type(world->cluster, alloc->host)->gpu_count * GPU_WHOLE
+                          : alloc->gpu_amount;
             mem += alloc->mem;
         }
     }

@@ -70,7 +70,7 @@ typedef struct {
     int64_t preemptions;
     Time preempted;        /* when it was last requeued to make way; or 0 */
     Time requeued;         /* or else submitted */
-    Time waiting_after; /* just after it began to wait for grace times; or 0 */
+    Time waiting_after;    /* just after it began to wait for grace times; or 0 */
     Time queued;           /* when it last became eligible */
     Allocations nominated; /* its place on instances that are booting, if it has one */
 } Progress;

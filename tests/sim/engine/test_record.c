@@ -46,7 +46,8 @@ static char *follow(const char *hosts, const char *jobs, Record record) {
         *at = job;
     }
     GString *log = g_string_new(NULL);
-    trial->record = &(Record){log, starts, ends, by_start, .hosts_of = record.hosts_of, .judged = judged, .forced = forced};
+    trial->record = &(Record){
+        log, starts, ends, by_start, .hosts_of = record.hosts_of, .judged = judged, .forced = forced};
     trial_replay(trial, NULL, 0);
     for (JobId job = 0; job < trial->model->job_count; job++) {
         const Outcome *outcome = &engine_outcomes(trial->engine)[job];
