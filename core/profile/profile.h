@@ -45,7 +45,7 @@ typedef struct {
     IdList shapes;           /* those that have any, of the first so many: */
     uint32_t surveyed;
     VEC(Overtaker)
-        overtakers; /* Slurm's starts depend on every job's end, so theirs are noticed only in turn */
+    overtakers; /* Slurm's starts depend on every job's end, so theirs are noticed only in turn */
     uint32_t noticed;
 } Profile;
 
