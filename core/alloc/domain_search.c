@@ -237,13 +237,19 @@ static int32_t room_measure(const Descent *descent, uint32_t domain, int32_t mos
     Search search = *descent->search;
     const Alternative *alternative = descent->alternative;
     const int32_t step = chunk_step(alternative->chunks);
-    search.ordered &= search.filter->take || search.traits->non_monotonic || !search.placer->skips;
+    search.ordered &=
+        search.filter->take || search.filter->allows || search.traits->non_monotonic || !search.placer->skips;
     search.within = &descent->level->domains[domain];
     alternative_begin(&search, alternative, descent->allocs);
     alternative_begin_chunk(&search, alternative, alternative->chunks);
-    const int32_t tasks = search_place_some(&search, (int32_t)MIN((int64_t)most * step, MAX_SLOTS));
+    /* A licence or a limit must not be asked for more than the whole job takes. */
+    const bool counted =
+        alternative->chunk_count == 1 && (search.traits->claims_shared || search.filter->allows);
+    const int32_t wanted =
+        (int32_t)MIN((int64_t)most * step, counted ? alternative->chunks->max_tasks : MAX_SLOTS);
+    const int32_t tasks = search_place_some(&search, wanted);
     alternative_end(&search);
-    return tasks / step;
+    return counted && tasks == wanted ? most : tasks / step;
 }
 
 /* Lists, in order, the domains that have room and could be among `most` that hold the job. */

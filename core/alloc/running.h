@@ -77,6 +77,11 @@ static inline bool running_is_suspended(const Running *running) {
     return running->interruption && running->interruption->suspended;
 }
 
+/* All that a job has when it runs, even while it is suspended. */
+static inline const Placement *running_full_placement(const Running *running) {
+    return running_is_suspended(running) ? &running->interruption->full : &running->placement;
+}
+
 /* Whether it has only what it keeps: it is suspended, or a victim of which a preemptor cannot count on all.
  */
 static inline bool running_is_remnant(const Running *running) {

@@ -210,8 +210,8 @@ struct Policy {
     int64_t (*job_drift)(void *state, JobId job, Time now);
     /* It is not negative. A start may raise its own account's, and changes no other. */
     int64_t (*account_key)(void *state, uint32_t account, Time now);
-    /* Optional: the least that it will be until `horizon`, unless one of its jobs stops or is suspended.
-     * Without it, every account is asked in every pass. */
+    /* Optional, if the accounts are the model's: the least that it will be until `horizon`, unless one of its
+     * jobs stops or is suspended. Without it, every account is asked in every pass. */
     int64_t (*account_floor)(void *state, uint32_t account, Time now, Time horizon);
     /* Optional: the least that job key and account key can add up to now, if job key and floor add up to
      * `filed`. It never falls as `filed` rises. */

@@ -219,9 +219,11 @@ static Time exempt_time_of(const Preemption *preemption, const JobClass *class) 
     return value_duration(tree->qos.items[order[0]].keys, "exempt_time", second);
 }
 
+/* It stays the same while the job is suspended, so that the candidate is found again. */
 static int64_t cost_of(const Preemption *preemption, const Running *running, const Group *group) {
-    return preemption->youngest_first ? -running->start
-                                      : group->priority * (MAX_HOSTS + 1) + running->placement.count;
+    return preemption->youngest_first
+               ? -running->start
+               : group->priority * (MAX_HOSTS + 1) + running_full_placement(running)->count;
 }
 
 /* Where a candidate is, or belongs. */

@@ -29,8 +29,14 @@ static const ActivePolicy *class_ask(const ActivePolicies *policies, const JobCl
 static uint32_t account_find(Order *order, Names *known, const ActivePolicy *policy, uint32_t number) {
     const uint32_t key[] = {policy->index, number};
     const uint32_t id = names_intern(known, key, sizeof key) - 1;
-    if (id == order->accounts.count)
-        *vec_add(&order->accounts) = (OrderAccount){policy, number};
+    if (id < order->accounts.count)
+        return id;
+    OrderAccount *account = vec_add(&order->accounts);
+    *account = (OrderAccount){policy, number, NO_ID};
+    if (policy->policy->account_floor) {
+        account->next = order->floored[number];
+        order->floored[number] = id;
+    }
     return id;
 }
 
@@ -76,7 +82,10 @@ static void levels_rank(Order *order, const Model *model, GArray *distinct) {
 
 void order_init(Order *order, const Model *model, const ActivePolicies *policies) {
     *order = (Order){.classes = g_new0(ClassPlace, model->class_count),
-                     .queue_levels = g_new(uint32_t, model->scenario->queue_count)};
+                     .queue_levels = g_new(uint32_t, model->scenario->queue_count),
+                     .floored = g_new(uint32_t, model->account_count)};
+    for (uint32_t id = 0; id < model->account_count; id++)
+        order->floored[id] = NO_ID;
     g_autoptr(Names) accounts = names_new();
     g_autoptr(Names) seen = names_new();
     g_autoptr(GArray) distinct = g_array_new(false, false, sizeof(Levels));
@@ -105,4 +114,5 @@ void order_clear(Order *order) {
     g_free(order->classes);
     g_free(order->accounts.items);
     g_free(order->queue_levels);
+    g_free(order->floored);
 }

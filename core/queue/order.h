@@ -23,11 +23,14 @@ typedef struct {
 typedef struct {
     const ActivePolicy *policy;
     uint32_t number; /* the policy's own */
+    uint32_t next;   /* another policy's account for the same one of the model's; or NO_ID */
 } OrderAccount;
 
 typedef struct {
     ClassPlace *classes;
     VEC(OrderAccount) accounts;
+    uint32_t
+        *floored; /* by account of the model: the first of `accounts` that has a floor for it; or NO_ID */
     uint32_t *queue_levels; /* by queue: the level ahead of which its suspended jobs resume */
     bool keyed;             /* some class has job keys */
     bool moves;             /* some has an account, a group or a drift */

@@ -192,7 +192,7 @@ void pending_hold(PendingQueue *queue, Subqueue *subqueue, bool held) {
     subqueue_file(queue, subqueue);
 }
 
-void pending_refloor(PendingQueue *queue, uint32_t account) {
+static void account_refloor(PendingQueue *queue, uint32_t account) {
     const IdList *subqueues = &queue->account_subqueues[account];
     const int64_t floor = subqueues->count > 0 ? account_floor(queue, account) : 0;
     VEC_EACH (id, subqueues) {
@@ -202,6 +202,12 @@ void pending_refloor(PendingQueue *queue, uint32_t account) {
             subqueue_file_at(queue, subqueue, floor);
         }
     }
+}
+
+void pending_refloor(PendingQueue *queue, uint32_t account) {
+    const Order *order = queue->order;
+    for (uint32_t id = order->floored[account]; id != NO_ID; id = order->accounts.items[id].next)
+        account_refloor(queue, id);
 }
 
 /* ---- Jobs ---- */
@@ -328,7 +334,7 @@ void pending_catch_up(PendingQueue *queue) {
             span += queue->account_subqueues[account].count * CLAMP(gap, SECOND, HOUR) / REFILED_FOR_EACH_JOB;
         queue->horizon = queue->now + CLAMP(span, NEAREST_HORIZON, FARTHEST_HORIZON);
         for (uint32_t account = 0; account < queue->order->accounts.count; account++)
-            pending_refloor(queue, account);
+            account_refloor(queue, account);
     }
     while (queue->loose.count > 0) {
         Subqueue *subqueue = &queue->subqueues[queue->loose.items[--queue->loose.count]];

@@ -125,7 +125,7 @@ void pending_hold(PendingQueue *queue, Subqueue *subqueue, bool held);
  * its class. */
 void pending_single_out(PendingQueue *queue, JobId job);
 
-/* After something that may have lowered an account's key. */
+/* After something that may have lowered the keys of one of the model's accounts. */
 void pending_refloor(PendingQueue *queue, uint32_t account);
 
 /* The class whose open subqueues have a partition's least key; NULL if there is none. Not if the order moves.

@@ -76,8 +76,8 @@ void job_start(Scheduler *scheduler, const Demand *demand, bool guarded) {
 
 void running_freed(Scheduler *scheduler, const Running *running, const Placement *placement) {
     const JobId job = running->demand.job;
-    if (scheduler->pending.moves && pending_subqueue(&scheduler->pending, job)->account != NO_ID)
-        pending_refloor(&scheduler->pending, pending_subqueue(&scheduler->pending, job)->account);
+    if (scheduler->pending.moves && running->class->account != NO_ID)
+        pending_refloor(&scheduler->pending, running->class->account);
     VEC_EACH (alloc, placement)
         host_freed(scheduler, &scheduler->partitions[running->partition], alloc->host);
     scheduler_touch(scheduler, running->partition);

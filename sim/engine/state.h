@@ -101,11 +101,6 @@ static inline void engine_call_at(Engine *engine, Time at, Timer timer) {
         timers_add(&engine->timers, MAX(at, engine->now), timer);
 }
 
-/* All that a job has when it runs, even while it is suspended. */
-static inline const Placement *running_full_placement(const Running *running) {
-    return running_is_suspended(running) ? &running->interruption->full : &running->placement;
-}
-
 static inline JobHistory *job_history(Engine *engine, JobId job) {
     if (!engine->histories)
         engine->histories = big_array_new(engine->model->job_count, sizeof(JobHistory));

@@ -333,3 +333,58 @@ Test(regressions, rules_of_two_schedulers_that_would_hide_each_other_are_refused
                          "scheduler.job_priority.increment=1"),
                    "cannot be used with order: multifactor");
 }
+
+/* The suspended job on two hosts keeps nothing. Its record is reused by `first`, which must not be taken for
+ * it. */
+Test(regressions, a_job_that_was_suspended_leaves_no_stale_candidate_for_preemption) {
+    assert_job("cluster: {pools: {n: {type: {}, slots: 1, count: 3}}}\n"
+               "scheduler: {preempt: {by: qos, mode: suspend}}\n"
+               "qos: {normal: {}, high: {preempts: [normal]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 20, cpus: 2}\n"
+               "    - {submit: 0, duration: 500}\n"
+               "    - {submit: 10, duration: 10, cpus: 2, qos: high}\n"
+               "    - {id: first, submit: 40, duration: 100, cpus: 2, qos: high}\n"
+               "    - {submit: 50, duration: 10, cpus: 2, qos: high}\n",
+               "first", "done 40 140");
+}
+
+/* The job that ends at 320 is ordered by APS, and its user's others by the same fair share. */
+Test(regressions, an_end_under_one_order_lowers_the_users_rank_under_another) {
+    assert_job("cluster: {pools: {b: {type: {gpus: 2}}}}\n"
+               "scheduler: {order: fairshare, dispatch_order: lsf}\n"
+               "queues: {normal: {aps: {weight: {proc: 0}}}, high: {run_window: '0:04-0:40'}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 160, user: ann, queue: high, gpus: 0.25}\n"
+               "    - {submit: 10, duration: 70}\n"
+               "    - {id: small, submit: 20, duration: 70, user: ann, queue: high, priority: 1, gpus: 0.3}\n"
+               "    - {submit: 120, duration: 200, user: ann, gpus: 2}\n",
+               "small", "done 320 390");
+}
+
+/* Its tasks lie 2, 2 and 1, so there are licences enough, though not for three full hosts. */
+Test(regressions, a_compute_unit_has_room_for_a_job_that_takes_every_licence) {
+    assert_job("cluster: {pools: {n: {type: {}, count: 3}}, resources: {lic: 5}}\n"
+               "compute_units: {u: {type: rack, members: [n-0, n-1, n-2]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {id: mpi, submit: 0, duration: 10, bsub: '-n 5 -R \"rusage[lic=1/task] "
+               "cu[maxcus=2:pref=minavail] span[ptile=2]\"'}\n",
+               "mpi", "done 0 10");
+}
+
+/* n-9 is refused to it as a guaranteed host, so the last rack has no room for a segment. */
+Test(regressions, a_domains_room_is_measured_in_the_order_in_which_it_is_filled) {
+    assert_job(
+        "cluster: {pools: {n: {count: 11, domain: {hosts: 4}, type: {cores_per_socket: 6}}}}\n"
+        "service_classes: {one: {users: [ann], auto_attach: true}, two: {users: [bo], auto_attach: true}}\n"
+        "guarantees: {pool: {type: hosts, shares: {one: 1, two: 30%}}}\n"
+        "workload:\n"
+        "  jobs:\n"
+        "    - {submit: 30, duration: 40, user: bo, cpus: 5}\n"
+        "    - {submit: 40, duration: 70, user: bo, cpus: 4}\n"
+        "    - {id: wide, submit: 60, duration: 180, user: ann, hosts: 4, segment: 2}\n",
+        "wide", "done 60 240");
+}
