@@ -40,6 +40,16 @@ static bool is_measured_roughly(const Alternative *alternative) {
            chunk->min_tasks % chunk_step(chunk) != 0 || alternative->locality->least_tasks > 0;
 }
 
+/* The domains' counters do not tell such a host from the others. */
+static bool has_smaller_host(const ClusterState *idle, Amount gpus) {
+    for (HostId host = 0; host < idle->model->scenario->cluster.host_count; host++) {
+        const Amount capacity = cluster_state_host(idle, host)->gpu_capacity;
+        if (capacity > 0 && capacity < gpus)
+            return true;
+    }
+    return false;
+}
+
 static void shape_prepare(Placer *placer, const Shape *shape) {
     Traits *traits = &placer->traits[shape->id];
     DomainNeed *needs = NULL;
@@ -52,7 +62,8 @@ static void shape_prepare(Placer *placer, const Shape *shape) {
             traits->domain_needs = needs = arena_array(placer->arena, DomainNeed, shape->alternative_count);
         DomainNeed *need = &needs[i];
         *need = need_of(placer->idle, alternative);
-        need->any_idle_host = traits->by_hosts && need->whole_hosts;
+        need->any_idle_host =
+            traits->by_hosts && need->whole_hosts && !has_smaller_host(placer->idle, need->step_gpus);
         need->fewest = domains_find_fewest(placer, &(Demand){.shape = shape, .job = NO_ID}, alternative);
         const bool spans = locality->level > 0 ? locality->most > 1 : need->fewest > 1 || locality->segment;
         traits->packs = false;

@@ -145,7 +145,9 @@ typedef struct {
     uint32_t round;
     bool again; /* set it when giving NULL, to have every victim put back and the next round begun */
     uint32_t index;
-    Running *last; /* the scheduler sets it to the latest that was given in this round */
+    Running *last;   /* the scheduler sets it to the latest that was given in this round */
+    bool spares_one; /* the scheduler sets it if some job of the same shape may take what was refused to this
+                      */
 } VictimCursor;
 
 /* ---- The policy ---- */

@@ -249,7 +249,7 @@ Running *quotas_next_victim(void *state, const Demand *demand, VictimCursor *cur
     }
     const JobId job = victims_next(self, &self->search);
     cursor->again = job == NO_ID && cursor->round + 1 < self->rounds.count;
-    if (job == NO_ID && !cursor->again)
+    if (job == NO_ID && !cursor->again && !cursor->spares_one)
         futility_note(self, demand->job);
     return job == NO_ID ? NULL : running_set_slot(self->context->running, self->jobs[job].slot);
 }

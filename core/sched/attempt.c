@@ -108,13 +108,22 @@ static bool is_held_by_filter(Scheduler *scheduler, const Filters *filters) {
     return filters_fit(&others, scheduler->state);
 }
 
+/* The same, but for those holds alone that no preemption can lift. */
+static bool is_held_for_good(Scheduler *scheduler, const Filters *filters) {
+    Filters others;
+    filters_init(&others, scheduler, filters->demand, true);
+    others.waives = true;
+    return filters->unreclaimable && filters_fit(&others, scheduler->state);
+}
+
 static Try job_refused(Pass *pass, EqClass *eq, const Filters *filters) {
     Scheduler *scheduler = pass->scheduler;
     const bool matters = blocking_matters(pass, eq);
     const bool held = filters->held && (matters || eq->preempts) && is_held_by_filter(scheduler, filters);
     const Try result = held ? TRY_HELD : TRY_BLOCKED;
     if (eq->preempts)
-        return held && filters->unreclaimable ? TRY_HELD : job_preempt(pass, eq, filters->demand, result);
+        return held && is_held_for_good(scheduler, filters) ? TRY_HELD
+                                                            : job_preempt(pass, eq, filters->demand, result);
     if (!matters ||
         (held && !scheduler->policies.backfill->policy->examine && refusal_is_typical(filters, eq)))
         refusal_note(pass, eq, filters);

@@ -22,7 +22,7 @@ void evictions_clear(Scheduler *scheduler) {
 
 /* ---- What a victim keeps ---- */
 
-/* A chunk with only the claims that are kept, and its job's shape without `-x`. */
+/* A chunk with only the claims that are kept, and its job's shape without `-x` or `cu[excl]`. */
 typedef struct {
     const Chunk *whole;
     const bool *keeps;
@@ -56,7 +56,10 @@ static const Remnant *remnant_find(Evictions *evictions, const Shape *shape, con
         return remnant;
     remnant = g_malloc(sizeof *remnant + whole->claim_count * sizeof(Claim));
     *remnant = wanted;
-    remnant->shape.exclusive &= eviction_keeps(eviction, RESOURCE_CPU);
+    if (!eviction_keeps(eviction, RESOURCE_CPU)) {
+        remnant->shape.exclusive = false;
+        remnant->shape.excl_level = 0;
+    }
     remnant->chunk.claims = remnant->claims;
     remnant->chunk.claim_count = 0;
     for (uint32_t i = 0; i < whole->claim_count; i++)
@@ -184,10 +187,23 @@ static void victim_suspend(Scheduler *scheduler, const Victim *victim, const Act
     scheduler->hooks.suspended(scheduler->hooks.context, running, victim->by);
 }
 
+/* Whether some job is in a compute unit that this one is to have to itself. */
+static bool units_are_taken(const Scheduler *scheduler, const Running *running) {
+    const uint32_t level = running->class->shape->excl_level;
+    const uint32_t *unit_of =
+        level ? scheduler->model->scenario->placement_rules->levels[level].of_host : NULL;
+    VEC_EACH (alloc, &running->interruption->full)
+        if (unit_of && scheduler->state->domains[level].loads[unit_of[alloc->host]].jobs > 0)
+            return true;
+    return false;
+}
+
 /* Finds a suspended job, which holds nothing at present, its place again in scheduler->placement. */
 static bool resumption_place(Scheduler *scheduler, const Running *running) {
     Demand demand = running->demand;
-    demand.shape = running->class->shape;
+    Shape shape = *running->class->shape;
+    shape.excl_level = 0; /* or its first host would close the others to it */
+    demand.shape = &shape;
     demand.counting = COUNTING_HELD;
     const Placement *full = &running->interruption->full;
     Placement *placement = &scheduler->placement;
@@ -228,9 +244,11 @@ static bool policies_resume(const Scheduler *scheduler, const Running *running) 
 /* One that has no room is not tried again until something is freed on its hosts. */
 static bool suspended_try(Scheduler *scheduler, Running *running) {
     Interruption *interruption = running->interruption;
+    const Traits *traits = placer_traits(scheduler->placer, running->class->shape);
     running_vacate(scheduler, running);
     const bool allowed = policies_resume(scheduler, running);
-    const bool resumes = allowed && resumption_place(scheduler, running);
+    const bool resumes =
+        allowed && !units_are_taken(scheduler, running) && resumption_place(scheduler, running);
     if (resumes) {
         suspended_list(scheduler, running, false);
         running_regrow(scheduler, running, &scheduler->placement);
@@ -238,8 +256,7 @@ static bool suspended_try(Scheduler *scheduler, Running *running) {
         interruption->total += scheduler->now - interruption->since;
         interruption->since = scheduler->now;
         interruption->by = NO_ID;
-    } else if (allowed && scheduler->skips &&
-               !placer_traits(scheduler->placer, running->class->shape)->claims_shared) {
+    } else if (allowed && scheduler->skips && !traits->claims_shared && !traits->non_monotonic) {
         id_list_remove(&scheduler->partitions[running->partition].resumable, running->slot);
         interruption->may_resume = false;
     }

@@ -24,7 +24,7 @@ void filters_init(Filters *filters, Scheduler *scheduler, const Demand *demand, 
     filters->refused = filters->counted = filters->held = filters->unreclaimable = filters->alike_only =
         false;
     filters->deferred = in_pass && profile_deferred(&scheduler->profile) > 0;
-    filters->unsettled = false;
+    filters->unsettled = filters->waives = false;
     filters->scope = SCOPE_LARGER;
     filters->estimate = 0;
     filters->spared = NO_ID;
@@ -79,7 +79,8 @@ static bool policy_allows(Filters *filters, const ActivePolicy *active, const Pl
                           const Allocation *alloc) {
     const Verdict verdict =
         active->policy->filter(active->state, filters->demand, so_far, alloc, filters->scheduler->now);
-    return verdict.reason == REASON_NONE || filters_refuse(filters, active, verdict);
+    const bool waived = filters->waives && active->policy->filter_holds && !verdict.reclaimable;
+    return verdict.reason == REASON_NONE || waived || filters_refuse(filters, active, verdict);
 }
 
 static bool suspended_refuse(Filters *filters, JobId keeper) {

@@ -289,6 +289,7 @@ typedef struct {
     /* What happened, for knowing what a failure says of other jobs. */
     bool refused;
     bool held, unreclaimable; /* by a filter that holds; and by one whose verdict no preemption could lift */
+    bool waives;              /* the latter are not to be heeded */
     bool counted;             /* by a policy that counts what runs on other hosts too */
     bool alike_only;
     bool unsettled; /* it has allowed an allocation that one of the deferred reservations may yet refuse */

@@ -202,6 +202,7 @@ static bool victims_gather(Search *search) {
             policy->eviction ? policy->eviction(search->active->state, next, job) : (Eviction){0};
         if (victim_take(search, (Victim){next, eviction, job}))
             return true;
+        search->cursor.spares_one = search->seen->spared != NO_ID;
     }
     return false;
 }
@@ -351,7 +352,8 @@ Preemption preempt_for(Pass *pass, const Demand *demand, Filters *seen) {
     Time far = NEVER;
     if (search.active->policy->victims_by_queue)
         deferred_release(&search, 0, may_start_as_it_is(&search, &far) || !search.defers ? -1 : far);
-    for (;; search.cursor = (VictimCursor){.round = search.cursor.round + 1}) {
+    for (;; search.cursor =
+                (VictimCursor){.round = search.cursor.round + 1, .spares_one = search.cursor.spares_one}) {
         const Preemption result = round_search(&search);
         if (result == PREEMPTED)
             return victims_evict(&search);

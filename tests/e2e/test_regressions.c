@@ -388,3 +388,36 @@ Test(regressions, a_domains_room_is_measured_in_the_order_in_which_it_is_filled)
         "    - {id: wide, submit: 60, duration: 180, user: ann, hosts: 4, segment: 2}\n",
         "wide", "done 60 240");
 }
+
+/* The two small hosts are idle, and no room for it. */
+Test(regressions, hosts_with_fewer_gpus_are_no_room_for_a_job_over_racks) {
+    assert_job("cluster:\n"
+               "  pools:\n"
+               "    racks: {count: 64, domain: {hosts: 2}, type: {gpus: 4}}\n"
+               "    loose: {type: {gpus: 4}}\n"
+               "    small: {count: 2, type: {gpus: 2}}\n"
+               "workload: {jobs: [{id: wide, submit: 0, duration: 90, gpus: 12}]}\n",
+               "wide", "done 0 90");
+}
+
+#define ONE_UNIT                                                                                             \
+    "cluster: {pools: {n: {type: {}, slots: 1, count: 3}}}\n"                                                \
+    "compute_units: {u: {type: rack, members: [n]}}\n"                                                       \
+    "queues: {normal: {when_preempted: suspend}, high: {priority: 30, preempts: [normal]}}\n"                \
+    "workload:\n"                                                                                            \
+    "  jobs:\n"
+
+/* It is suspended from 10, until the job on the unit's third host has ended too, at 50. */
+Test(regressions, a_job_with_a_compute_unit_to_itself_resumes_once_the_unit_is_empty) {
+    assert_job(ONE_UNIT "    - {id: alone, submit: 0, duration: 100, bsub: '-n 2 -R cu[excl]'}\n"
+                        "    - {submit: 10, duration: 20, queue: high, cpus: 2}\n"
+                        "    - {submit: 20, duration: 30, queue: high}\n",
+               "alone", "done 0 140");
+}
+
+Test(regressions, a_job_resumes_when_its_compute_unit_is_opened_from_another_host) {
+    assert_job(ONE_UNIT "    - {id: low, submit: 0, duration: 100, bsub: '-m n-2'}\n"
+                        "    - {submit: 10, duration: 20, queue: high, bsub: '-m n-0 -R cu[excl]'}\n"
+                        "    - {submit: 5, duration: 5, queue: high, bsub: '-m n-2'}\n",
+               "low", "done 0 125");
+}
