@@ -213,6 +213,8 @@ bool timelines_allows(void *self, const Placement *so_far, const Allocation *all
     }
     const HostTimeline *timeline = timeline_of(all, alloc->host);
     Demand demand = all->demand;
+    /* Its select[] has been asked of the present, which still has the jobs that end at this instant. */
+    demand.counting = all->starting ? MAX(demand.counting, COUNTING_HELD) : demand.counting;
     for (uint32_t stretch = timeline_stretch(timeline, all->from);
          timeline_reaches(timeline, stretch, all->from, all->until);
          stretch++, demand.counting = COUNTING_HELD)
