@@ -8,7 +8,7 @@
 /* All of a search, beside its chunk, that a rank depends on. It has no padding. */
 typedef struct {
     int32_t least, most;
-    uint32_t mps_key, first;
+    uint32_t gpu_key, first;
 } Question;
 
 /* The hosts are in blocks, one for each word of a bitset. */
@@ -123,7 +123,7 @@ Ranking *ranking_find(Search *search, int32_t least, int32_t most) {
         return NULL;
     HostChanges *changes = search->state->changes;
     const Ask *ask = &search->ask;
-    const Question question = {least, most, ask->demand->mps_key, ask->first};
+    const Question question = {least, most, gpu_key(&ask->chunk->gpu, ask->demand), ask->first};
     Ranking **link = &changes->rankings[ask->demand->shape->id];
     while (*link &&
            ((*link)->chunk != ask->chunk || memcmp(&(*link)->question, &question, sizeof question) != 0))

@@ -6,6 +6,7 @@ typedef struct {
     const Scenario *scenario;
     Time *edges; /* by queue: when its run window next opens or closes, or NEVER */
     Time first_edge;
+    bool *mixed; /* by queue: some of its jobs have no limit, and so may start at any time in the window */
 } RunWindows;
 
 /* Whether there are jobs with -t is known only once they are bound. */
@@ -58,8 +59,15 @@ static bool windows_apply(const Scenario *scenario) {
 static void *windows_create(const PolicyContext *context) {
     const Scenario *scenario = context->model->scenario;
     RunWindows *self = g_new(RunWindows, 1);
-    *self = (RunWindows){context, scenario, g_new(Time, scenario->queue_count), NEVER};
-    const Time first_submit = context->model->job_count > 0 ? context->model->jobs[0].submit : 0;
+    *self = (RunWindows){context, scenario, g_new(Time, scenario->queue_count), NEVER,
+                         g_new0(bool, scenario->queue_count)};
+    const Model *model = context->model;
+    for (JobId job = 0; job < model->job_count; job++) {
+        const JobClass *class = model_class(model, job);
+        if (class->shape)
+            self->mixed[class->queue] |= !(class->deadlines & DEADLINE_WINDOW);
+    }
+    const Time first_submit = model->job_count > 0 ? model->jobs[0].submit : 0;
     for (uint32_t id = 0; id < scenario->queue_count; id++) {
         const Window *window = scenario->queues[id].run_window;
         self->edges[id] = window ? window_next_edge(window, first_submit) : NEVER;
@@ -70,6 +78,7 @@ static void *windows_create(const PolicyContext *context) {
 
 static void windows_destroy(void *state) {
     g_free(((RunWindows *)state)->edges);
+    g_free(((RunWindows *)state)->mixed);
     g_free(state);
 }
 
@@ -115,7 +124,8 @@ static Verdict windows_admit(void *state, const Demand *demand, Time now) {
         return ADMITTED;
     /* No job's limit is below its estimate. */
     return (Verdict){REASON_POLICY, class->queue,
-                     .scope = now + job->estimate > edge ? SCOPE_LONGER : SCOPE_JOB};
+                     .scope = now + job->estimate > edge ? SCOPE_LONGER : SCOPE_JOB,
+                     .any_likeness = !self->mixed[class->queue], .estimate = edge - now + 1};
 }
 
 static char *windows_describe(void *state, JobId job, const Verdict *verdict) {

@@ -106,11 +106,10 @@ typedef struct {
     uint32_t subject; /* any number of the policy's own, for `describe` and `release` */
     Time until;       /* when it ends by itself; 0 if that is not known. */
     Scope scope;
-    bool any_likeness; /* of a filter: the scope takes in every job of that shape and queue */
-    bool lasts;        /* of `admit`, with SCOPE_ALIKE: it outlives the pass, to `until` or its release */
-    bool reclaimable;  /* preemption could lift it */
-    Time
-        estimate; /* of a filter, with SCOPE_LONGER: a shorter one than the job's from which it holds; or 0 */
+    bool any_likeness;    /* the scope takes in every job of that shape and queue */
+    bool lasts;           /* of `admit`, with SCOPE_ALIKE: it outlives the pass, to `until` or its release */
+    bool reclaimable;     /* preemption could lift it */
+    Time estimate;        /* with SCOPE_LONGER: a shorter one than the job's from which it holds; or 0 */
     const Demand *spared; /* of a filter: one pending job that the scope leaves out; or NULL */
 } Verdict;
 

@@ -124,8 +124,15 @@ void hold_note(Scheduler *scheduler, const Demand *demand, const Verdict *verdic
         subqueue_hold(scheduler, subqueue, verdict, by);
         return;
     }
-    const Time estimate = verdict->scope == SCOPE_LONGER ? scheduler->model->jobs[demand->job].estimate : 0;
-    iterator_limit(&scheduler->iterator, (Corner){verdict->scope == SCOPE_ALIKE ? 0 : demand->mem, estimate});
+    const Time from = verdict->estimate ? verdict->estimate : scheduler->model->jobs[demand->job].estimate;
+    const Corner corner = {verdict->scope == SCOPE_ALIKE ? 0 : demand->mem,
+                           verdict->scope == SCOPE_LONGER ? from : 0};
+    Corner *refused = &subqueue->eq->skip.refused;
+    if (verdict->any_likeness &&
+        (refused->mem == UNLIMITED || corner_has(corner, refused->mem, refused->estimate)))
+        *refused = corner;
+    else
+        iterator_limit(&scheduler->iterator, corner);
 }
 
 /* One that is put back too soon is only refused again. */
