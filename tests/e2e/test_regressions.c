@@ -421,3 +421,44 @@ Test(regressions, a_job_resumes_when_its_compute_unit_is_opened_from_another_hos
                         "    - {submit: 5, duration: 5, queue: high, bsub: '-m n-2'}\n",
                "low", "done 0 125");
 }
+
+/* `stretchy` has a GPU for each task, and could take all four. */
+Test(regressions, a_limit_on_gpus_cuts_a_range_of_tasks) {
+    assert_job("cluster: {pools: {n: {type: {gpus: 4}}}}\n"
+               "qos: {normal: {max_tres_per_user: {gpu: 2}}}\n"
+               "workload: {jobs: [{id: stretchy, submit: 0, duration: 10, bsub: '-n 1,4 -gpu "
+               "num=1/task:j_exclusive=yes'}]}\n",
+               "stretchy", "done 0 10 2*n-0");
+}
+
+/* Both are suspended at 10, and from 30 there is room for one. */
+Test(regressions, of_queues_that_rank_together_the_earlier_job_resumes_first) {
+    assert_job("cluster: {pools: {n: {type: {}, slots: 2}}}\n"
+               "queues: {a: {when_preempted: suspend}, b: {when_preempted: suspend}, high: {priority: 30, "
+               "preempts: [a, b]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {id: earlier, submit: 0, duration: 100, queue: b}\n"
+               "    - {submit: 5, duration: 100, queue: a, priority: 9}\n"
+               "    - {submit: 10, duration: 20, queue: high}\n"
+               "    - {submit: 10, duration: 500, queue: high}\n",
+               "earlier", "done 0 120");
+}
+
+/* Three of the nine hosts must stay idle, so `last` needs a victim. That the victim's host has just taken a
+ * job is no reason to wait, since it goes elsewhere. */
+Test(regressions, a_hold_on_other_hosts_does_not_keep_a_job_from_preempting) {
+    static const char yaml[] =
+        "cluster: {pools: {a: {count: 8, domain: {hosts: 3}, type: {cores_per_socket: 6}}, b: {type: {}}}}\n"
+        "scheduler: {accept_interval: 15, skip: false}\n"
+        "queues: {low: {}, normal: {priority: 20, preempts: [low], hosts: [a]}}\n"
+        "service_classes: {one: {users: [ann]}, two: {users: [bo]}}\n"
+        "guarantees: {pool: {type: hosts, shares: {one: 1, two: 2}}}\n"
+        "workload:\n"
+        "  jobs:\n"
+        "    - {submit: 0, duration: 30, queue: low, cpus: 4}\n"
+        "    - {submit: 0, duration: 80, cpus: 8}\n"
+        "    - {submit: 10, duration: 130, cpus: 8}\n"
+        "    - {id: last, submit: 10, duration: 5, cpus: 8}\n";
+    assert_job(yaml, "last", "done 10 15");
+}

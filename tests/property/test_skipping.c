@@ -47,6 +47,14 @@ Test(skipping, changes_no_schedule_under_any_policy) {
         }
 }
 
+Test(skipping, changes_no_schedule_where_hosts_are_indexed) {
+    for (uint32_t seed = seeds_first(); seed < seeds_first() + seeds_count() / 2; seed++) {
+        g_autofree char *yaml = random_mixture(
+            seed, WITH_CHANCE | (seed % 3 ? WITH_MORE_HOSTS : WITH_MANY_HOSTS | WITH_GPUS_ONLY));
+        seeds_check(yaml, contest_without_skipping);
+    }
+}
+
 /* It holds every other job until 300 s, and says so of `scope`. */
 static Scope scope;
 

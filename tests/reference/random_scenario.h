@@ -42,10 +42,8 @@ typedef uint64_t Feature;
 #define WITH_MULTIFACTOR FEATURE(25)
 #define WITH_TRES_LIMITS FEATURE(26)
 #define WITH_QOS_PREEMPTION FEATURE(27)
-#define WITH_DOMAINS FEATURE(28) /* and segments */
-#define WITH_HOST_RULES                                                                                      \
-    FEATURE(29) /* weights, rented hosts, compute units, and Slurm's defaults and nodes                      \
-                 */
+#define WITH_DOMAINS FEATURE(28)    /* and segments */
+#define WITH_HOST_RULES FEATURE(29) /* weights, rented hosts, compute units and Slurm's defaults */
 #define WITH_QUOTAS FEATURE(30)
 #define WITH_GUARANTEES FEATURE(32)
 
