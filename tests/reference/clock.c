@@ -143,6 +143,10 @@ static bool take_steps(World *world, bool *passed) {
         passed[partition] |= world->stretches.count > stretches;
     }
     ref_update_speeds(world);
+    /* A preemption can lift a limit in a partition that has had its pass. */
+    for (uint32_t partition = 0; partition < world->model->partition_count; partition++)
+        if (world->changed[partition] && world->session == world->now)
+            return true;
     return meet_dependencies(world) || ref_autoscale(world) || a_run_ends_now(world);
 }
 

@@ -13,8 +13,11 @@ typedef struct {
 
 static Amount free_in(const Survey *survey, uint32_t domain) {
     const Attempt *attempt = survey->attempt;
+    const int32_t least = chunk_least_tasks(survey->alternative->chunks);
     Amount free = 0;
     EACH_HOST (host, attempt->world) {
+        if (attempt->by_slurm && !ref_host_offers(attempt, survey->alternative, host, least, least))
+            continue;
         if (survey->level->of_host[host] == domain && (attempt->every_host || attempt->world->up[host]))
             free += survey->alternative->locality->by_gpus
                         ? ref_idle_gpus(attempt->world, attempt->snapshot, host)
@@ -118,8 +121,7 @@ static bool place_in_so_many(const Survey *survey, uint32_t count, Allocations *
         if (!survey->room[i] || survey->room[i] + most_room(survey, i + 1, count - 1) < left)
             continue;
         choice.place[survey->domains[i]] = (int32_t)i + 1;
-        choice.most_hosts[survey->domains[i]] =
-            counts_hosts(survey->alternative) ? survey->room[i] : REF_HOSTS;
+        choice.most_hosts[survey->domains[i]] = REF_HOSTS;
         left -= survey->room[i];
         count--;
     }

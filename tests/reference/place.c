@@ -56,8 +56,12 @@ static bool may_use(const Draft *draft, HostId host) {
     if (attempt->domains) {
         const uint32_t *of_host = attempt->domains->level->of_host;
         int32_t there = 0;
-        EACH_ALLOCATION (alloc, &draft->allocs)
+        EACH_ALLOCATION (alloc, &draft->allocs) {
             there += of_host[alloc->host] == of_host[host];
+            if (attempt->domains->in_turn &&
+                attempt->domains->place[of_host[alloc->host]] > attempt->domains->place[of_host[host]])
+                return false;
+        }
         if (!attempt->domains->place[of_host[host]] || there >= attempt->domains->most_hosts[of_host[host]])
             return false;
     }

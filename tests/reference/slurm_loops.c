@@ -71,6 +71,7 @@ static bool fits_at(Attempt attempt, Time at, Allocations *allocs) {
     const Snapshot snapshot = ref_snapshot_at(attempt.world, at);
     attempt.snapshot = &snapshot;
     attempt.at = at;
+    attempt.by_slurm = true;
     return ref_place(&attempt, allocs);
 }
 

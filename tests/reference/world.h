@@ -74,7 +74,8 @@ struct Attempt {
     bool every_host;                    /* also those that are not up */
     const bool *barred;                 /* by host: those that it may not use; may be NULL */
     const struct DomainChoice *domains; /* may be NULL */
-    bool gpus_only;                     /* slots, memory and other resources do not count */
+    bool by_slurm;  /* a plan of its backfill loop, which sees only the hosts that the job could use */
+    bool gpus_only; /* slots, memory and other resources do not count */
     Limited limited;
     Judge *has_room; /* if it says no, the host is tried with fewer tasks; may be NULL */
     Judge *allows;   /* if it says no, the host is passed over; may be NULL */
