@@ -1,4 +1,5 @@
 /* "Domains", and LSF's compute units but for `balance`, `usablecuslots` and `excl`. */
+#include "core/alloc/traits.h"
 #include "tests/reference/world.h"
 
 /* The domains that a job may use, in the order in which it goes through them. */
