@@ -1,5 +1,6 @@
 #include "workloads/generator.h"
 
+#include "core/base/background.h"
 #include "core/base/memory_cap.h"
 #include "core/base/random.h"
 #include "core/base/suggest.h"
@@ -150,28 +151,32 @@ ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
     return true;
 }
 
-/* The time from a job to the next. */
-static double draw_gap(const Generator *generator, int64_t job) {
-    return distribution_draw_exact(generator->interarrival,
-                                   random_stream_bits(generator->stream, job, FIELD_SUBMIT));
+/* Gives an array of the time from each job to the next. */
+static void *draw_gaps(void *context) {
+    const Generator generator = *(const Generator *)context;
+    double *gaps = big_array_new((size_t)generator.jobs, sizeof *gaps);
+    for (int64_t job = 0; job < generator.jobs; job++)
+        gaps[job] = distribution_draw_exact(generator.interarrival,
+                                            random_stream_bits(generator.stream, job, FIELD_SUBMIT));
+    return gaps;
 }
 
 /* By how much to stretch the gaps so that the jobs that were drawn, not just their expectation, offer the
  * load. */
-static double gap_factor(const Generator *generator) {
+static double gap_factor(const Generator *generator, const double *gaps) {
     const Workload *workload = generator->intake->workload;
     g_autofree RequestSize *sizes = request_sizes(workload);
     const Integral gpu_work = workload_work(workload, sizes, true);
     const double work = (double)(gpu_work ? gpu_work : workload_work(workload, sizes, false)) / MILLI;
     const double period = work / generator->offered;
-    double gaps = 0;
+    double sum = 0;
     for (int64_t job = 0; job < MAX(generator->jobs - 1, 1); job++)
-        gaps += draw_gap(generator, job);
-    return (generator->cyclic ? cycle_steady_time(&generator->cycle, period) : period) / gaps;
+        sum += gaps[job];
+    return (generator->cyclic ? cycle_steady_time(&generator->cycle, period) : period) / sum;
 }
 
-static bool draw_arrivals(const Generator *generator, GError **error) {
-    const double factor = generator->offered > 0 ? gap_factor(generator) : 1;
+static bool draw_arrivals(const Generator *generator, const double *gaps, GError **error) {
+    const double factor = generator->offered > 0 ? gap_factor(generator, gaps) : 1;
     Job *jobs = generator->intake->workload->jobs.items;
     double steady = 0;
     for (int64_t job = 0; job < generator->jobs; job++) {
@@ -182,7 +187,7 @@ static bool draw_arrivals(const Generator *generator, GError **error) {
             return fail_at(error, generator->where, "the arrivals go on past the limit of %d years",
                            MAX_YEARS);
         jobs[job].submit = llrint(generator->cyclic ? cycle_time(&generator->cycle, steady) : steady);
-        steady += draw_gap(generator, job) * factor;
+        steady += gaps[job] * factor;
     }
     return true;
 }
@@ -196,6 +201,12 @@ bool generator_run(Intake *intake, const Node *spec, uint64_t seed, GError **err
         .intake = intake, .where = spec->where, .stream = random_stream(seed, DRAW_GENERATOR)};
     intake->workload->format = "generated";
     intake->workload->generated = true;
-    return merged && read_spec(&generator, arena, merged, error) && draw_jobs(&generator, error) &&
-           (!generator.interarrival || draw_arrivals(&generator, error));
+    if (!merged || !read_spec(&generator, arena, merged, error))
+        return false;
+    if (!generator.interarrival)
+        return draw_jobs(&generator, error);
+    Background drawing = background_begin(draw_gaps, &generator, (uint32_t)generator.jobs);
+    const bool drawn = draw_jobs(&generator, error);
+    g_autofree double *gaps = background_finish(&drawing);
+    return drawn && draw_arrivals(&generator, gaps, error);
 }

@@ -19,6 +19,7 @@ static void eq_init(EqClass *eq, const PendingQueue *queue, const Placer *placer
                     .barred.mem = UNLIMITED,
                     .blocked = NO_CORNER,
                     .traits = traits,
+                    .mps_key = class->mps_key,
                     .class = class,
                     .place = &queue->order->classes[class_id],
                     .partition = queue->model->queue_partition[class->queue],
@@ -416,22 +417,32 @@ static void subqueues_first(PendingQueue *queue, const EqClass *eq, Tree tree, S
     }
 }
 
+/* The same, of all a class's jobs. */
+static inline void eq_first(PendingQueue *queue, EqClass *eq, SortKey *first) {
+    const SortKey before = *first, front = MIN(eq->front, eq->held_front);
+    if (!eq->has_gpus || front >= before)
+        return;
+    pending_regroup(queue, eq);
+    if (front + eq->group_term >= before)
+        return;
+    if (!eq->moves)
+        *first = MIN(*first, eq->front);
+    else if (eq->open && eq->front + eq->group_term < *first)
+        subqueues_first(queue, eq, eq->open, first);
+    if (eq->held && eq->held_front + eq->group_term < *first)
+        subqueues_first(queue, eq, eq->held, first);
+    queue->last_first = *first < before ? eq : queue->last_first;
+}
+
 JobId pending_first_gpu_job(PendingQueue *queue, uint32_t partition) {
     const EqClass *front = queue->moves || queue->has_held ? NULL : pending_front(queue, partition);
     if (front && front->has_gpus)
         return (JobId)front->front;
     SortKey first = NO_SORT_KEY;
-    VEC_EACH (each, &queue->active[partition]) {
-        EqClass *eq = *each;
-        if (!eq->has_gpus || MIN(eq->front, eq->held_front) >= first)
-            continue;
-        pending_regroup(queue, eq);
-        if (!eq->moves)
-            first = MIN(first, eq->front);
-        else if (eq->open && eq->front + eq->group_term < first)
-            subqueues_first(queue, eq, eq->open, &first);
-        if (eq->held && eq->held_front + eq->group_term < first)
-            subqueues_first(queue, eq, eq->held, &first);
-    }
+    /* It is likely to be there again, which rules out most of the others. */
+    if (queue->last_first && queue->last_first->partition == partition)
+        eq_first(queue, queue->last_first, &first);
+    VEC_EACH (eq, &queue->active[partition])
+        eq_first(queue, *eq, &first);
     return (JobId)first;
 }

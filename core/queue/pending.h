@@ -20,7 +20,9 @@ typedef struct {
     SortKey front;               /* the least key that an open subqueue is filed at, or NO_SORT_KEY */
     Corner least;                /* the least memory and the least estimate in its open subqueues */
     Amount least_cpu, idle_gpus; /* that a job needs to be free */
-    Tree open, held;             /* its subqueues: those that a pass tries, and the others */
+    const Traits *traits;
+    uint32_t mps_key;
+    Tree open, held; /* its subqueues: those that a pass tries, and the others */
     bool preempts, mixed_mem;
     bool active;        /* it is in PendingQueue.active */
     bool never_skipped; /* a pass comes to every one of its jobs */
@@ -41,8 +43,7 @@ typedef struct {
     NoFit full;             /* on any host */
     NoFit barred;           /* on those that an EASY reservation did not bar, */
     uint64_t barring;       /* when this was the reservation's */
-    const Traits *traits;
-    const JobClass *class; /* one of its classes */
+    const JobClass *class;  /* one of its classes */
     const ClassPlace *place;
     uint32_t partition;
     uint32_t first_mem;
@@ -91,6 +92,7 @@ typedef struct {
     IdList *account_subqueues; /* by account: those that have jobs */
     IdList loose;              /* subqueues that were looked at too soon, being filed well below their keys */
     uint64_t visits;
+    EqClass *last_first; /* where pending_first_gpu_job last found its job; or NULL */
 } PendingQueue;
 
 /* Without `moves`, it goes by levels and job keys alone. */

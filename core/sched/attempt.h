@@ -27,7 +27,7 @@ static inline bool blocking_matters(const Pass *pass, const EqClass *eq) {
 static inline bool eq_has_hope(const Pass *pass, const EqClass *eq) {
     return eq_is_within(eq, *pass->free) &&
            (eq->traits->by_slots ||
-            place_has_hope(pass->scheduler->state, eq->class->shape, eq->traits, eq->class->mps_key));
+            place_has_hope(pass->scheduler->state, eq->class->shape, eq->traits, eq->mps_key));
 }
 
 /* The same, even if they were to preempt. */

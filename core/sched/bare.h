@@ -24,5 +24,5 @@ bool bare_state_delays_shadow(const Scheduler *scheduler, const Demand *demand);
 static inline bool preemption_has_hope(const Scheduler *scheduler, const EqClass *eq) {
     const ClusterState *bare = scheduler->bare ? bare_state_of(scheduler, eq->class) : NULL;
     return !bare || (eq_is_within(eq, bare->partitions[eq->partition]) &&
-                     place_has_hope(bare, eq->class->shape, eq->traits, eq->class->mps_key));
+                     place_has_hope(bare, eq->class->shape, eq->traits, eq->mps_key));
 }

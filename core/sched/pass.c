@@ -14,11 +14,11 @@ static inline bool eq_preempts_now(const Scheduler *scheduler, EqClass *eq) {
     return eq->preempts_now;
 }
 
-/* Sets what may be skipped of a class, and says whether any job is left. */
-static inline bool eq_narrow(Pass *pass, EqClass *eq) {
+/* Sets what may be skipped of a class, and says whether any job is left. `hope` is eq_has_hope. */
+static inline bool eq_narrow(Pass *pass, EqClass *eq, bool hope) {
     Scheduler *scheduler = pass->scheduler;
     const bool every_job = eq->never_skipped || blocking_matters(pass, eq);
-    if (!every_job && !eq_has_hope(pass, eq) && !(eq_preempts_now(scheduler, eq) && eq_may_start(pass, eq)))
+    if (!every_job && !hope && !(eq_preempts_now(scheduler, eq) && eq_may_start(pass, eq)))
         return false;
     eq->skip = NO_SKIP;
     if (every_job)
@@ -46,11 +46,18 @@ static void eq_classes_take_up(Pass *pass) {
     scheduler->provisional.count = 0;
     iterator_reset(&scheduler->iterator);
     const Free most = most_worth_trying(pass);
-    VEC_EACH (eq, &scheduler->pending.active[pass->id]) {
-        if (eq_is_above(*eq, most))
+    const EqClass *asked = NULL; /* classes of one shape are mostly neighbours, and have the same hope */
+    bool hope = false;
+    VEC_EACH (each, &scheduler->pending.active[pass->id]) {
+        EqClass *eq = *each;
+        if (eq_is_above(eq, most))
             break;
-        if ((*eq)->open && eq_narrow(pass, *eq))
-            iterator_add(&scheduler->iterator, *eq);
+        if (!eq->open)
+            continue;
+        if (!asked || asked->traits != eq->traits || asked->mps_key != eq->mps_key)
+            hope = eq_has_hope(pass, asked = eq);
+        if (eq_narrow(pass, eq, hope))
+            iterator_add(&scheduler->iterator, eq);
     }
 }
 

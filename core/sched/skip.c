@@ -25,7 +25,7 @@ static bool freed_hosts_are_known(const Partition *partition, const EqClass *eq,
 static bool host_may_suit(const Scheduler *scheduler, const EqClass *eq, HostId id, Amount mem) {
     const ClusterState *state = scheduler->state;
     const HostState *host = cluster_state_host(state, id);
-    const uint32_t key = eq->class->mps_key;
+    const uint32_t key = eq->mps_key;
     if (key != 0 && host->gpu_idle == 0 && !host_index_has_any(&state->joinable, 0) &&
         eq->traits->gpus_everywhere &&
         !(state->joinable.maps[key] && bitset_has(state->joinable.maps[key]->bits, id)))
