@@ -121,8 +121,7 @@ static bool scan_usual_row(const char *at, const char *end, SwfRow *row) {
         if (memcmp(at, "-1", 2) == 0) {
             at += 2;
         } else {
-            const bool is_long = field <= SWF_RUN_TIME || field == SWF_TIME_ASKED;
-            at = is_long ? scan_digits_by_word(at, &whole) : scan_digits(at, &whole);
+            at = field == SWF_STATUS ? scan_digits(at, &whole) : scan_digits_by_word(at, &whole);
             if ((size_t)(at - from - 1) >= 15)
                 return false;
         }

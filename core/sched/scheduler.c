@@ -245,11 +245,12 @@ void scheduler_run(Scheduler *scheduler) {
             continue;
         }
         const uint32_t loops = loops_due(scheduler, id);
-        partition_unchange(scheduler, id);
-        if (loops)
+        if (loops) {
             passes_run(scheduler, id, loops);
-        else
+        } else {
+            partition_unchange(scheduler, id);
             idle_cause_invalidate(scheduler, id, true);
+        }
     }
 }
 
