@@ -21,6 +21,7 @@ typedef struct Running {
     uint32_t partition;
     bool live;
     bool time_sliced; /* on some GPU */
+    bool occupies;    /* the cluster state has its `placement` */
     bool holds; /* it holds all of its place: it is not suspended, nor a victim that may yet be spared */
     Demand demand;
     Placement placement;

@@ -24,7 +24,7 @@ void snapshot_build(Snapshot *snapshot) {
     snapshot->horizon = 0;
     for (uint32_t slot = 0; slot < snapshot->jobs->slot_count; slot++) {
         const Running *running = running_set_slot(snapshot->jobs, slot);
-        if (running->live && (snapshot->partition == NO_ID || snapshot->partition == running->partition))
+        if (running->occupies && (snapshot->partition == NO_ID || snapshot->partition == running->partition))
             snapshot_add(snapshot, running);
     }
 }

@@ -4,6 +4,7 @@
 static void step_undo(Scheduler *scheduler, const TrialStep *step) {
     if (!step->started) {
         victim_restore(scheduler, &step->victim);
+        holds_release_all(scheduler);
         return;
     }
     const JobId job = step->victim.running->demand.job;

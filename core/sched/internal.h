@@ -269,6 +269,8 @@ NoFit *no_fit_under(EqClass *eq, const Shadow *shadow);
 void hold_note(Scheduler *scheduler, const Demand *demand, const Verdict *verdict, const ActivePolicy *by);
 
 void holds_release(Scheduler *scheduler, const ActivePolicy *by, uint32_t subject);
+/* For a change that the policies are not told of. */
+void holds_release_all(Scheduler *scheduler);
 void holds_expire(Scheduler *scheduler);
 void holds_clear(Holds *holds);
 

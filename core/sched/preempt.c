@@ -264,6 +264,7 @@ static Preemption victims_evict(const Search *search) {
             running_freed(scheduler, victim->running, &victim->running->placement);
             victim_release(scheduler, victim);
             *vec_add(&scheduler->trial_steps) = (TrialStep){*victim, false};
+            holds_release_all(scheduler);
         }
     }
     if (gone > scheduler->now)

@@ -163,6 +163,11 @@ void holds_release(Scheduler *scheduler, const ActivePolicy *by, uint32_t subjec
         list_release(NULL, list, scheduler);
 }
 
+void holds_release_all(Scheduler *scheduler) {
+    POLICY_EACH (each, &scheduler->policies, active_all(&scheduler->policies))
+        holds_release(scheduler, each, NO_ID);
+}
+
 void holds_expire(Scheduler *scheduler) {
     while (heap_first_time(&scheduler->holds.expiries) <= scheduler->now)
         subqueue_release(scheduler, heap_pop(&scheduler->holds.expiries));

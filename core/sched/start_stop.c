@@ -16,7 +16,7 @@ static void suspended_notice(Evictions *evictions, const Running *running) {
 }
 
 static inline void books_change(Scheduler *scheduler, Running *running, int32_t sign, bool guarded) {
-    running->holds = sign > 0;
+    running->holds = running->occupies = sign > 0;
     if (running->time_sliced || scheduler->running.lists_every_job)
         running_set_list(&scheduler->running, running, sign > 0);
     if (scheduler->bare && !scheduler->searching)

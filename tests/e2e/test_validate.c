@@ -164,3 +164,38 @@ Test(history, room_is_counted_alike_in_a_long_trace) {
         json_at(shell_json("gpuqsim run --trace t.csv --hosts 1xdgx-h100 --json"), "history.wait_with_room"),
         0.25);
 }
+
+/* At 10 s the third job would preempt, and the fourth then has a reservation worked out without the victim.
+ */
+Test(validate, a_preemption_that_is_only_tried_leaves_the_future_whole) {
+    static const char scenario[] = "cluster: {pools: {n: {type: {gpus: 2}, count: 2}}}\n"
+                                   "scheduler: {backfill: easy}\n"
+                                   "queues: {low: {}, high: {priority: 30, preempts: [low]}}\n"
+                                   "workload:\n"
+                                   "  defaults: {limit: 1000, queue: low}\n"
+                                   "  jobs:\n"
+                                   "    - {submit: 0, start: 0, duration: 500, gpus: 2}\n"
+                                   "    - {submit: 0, start: 0, duration: 500, gpus: 2}\n"
+                                   "    - {submit: 10, start: 500, duration: 50, gpus: 2, queue: high}\n"
+                                   "    - {submit: 10, start: 500, duration: 50, gpus: 2}\n"
+                                   "    - {submit: 10, start: 10, duration: 50}\n";
+    const json_t *result = validated(scenario, "");
+    cr_assert_eq(json_at(result, "confirmed"), 1);
+    cr_assert_float_eq(json_at(result, "early"), 1 / 5.0, 1e-9);
+}
+
+/* At 200 s bo's job would preempt ann's first, and her second would then be within her limit. */
+Test(validate, a_preemption_that_is_only_tried_lifts_a_limit) {
+    static const char scenario[] = "cluster: {pools: {n: {type: {}, slots: 5}}}\n"
+                                   "queues: {low: {}, high: {priority: 30, preempts: [low]}}\n"
+                                   "qos: {normal: {max_jobs_per_user: 1}}\n"
+                                   "workload:\n"
+                                   "  defaults: {duration: 50, queue: low}\n"
+                                   "  jobs:\n"
+                                   "    - {submit: 0, start: 0, duration: 500, user: ann, cpus: 3}\n"
+                                   "    - {submit: 5, start: 500, user: ann}\n"
+                                   "    - {submit: 100, start: 100, user: cy}\n"
+                                   "    - {submit: 200, start: 500, user: bo, queue: high, cpus: 3}\n"
+                                   "    - {submit: 200, start: 200, user: cy}\n";
+    cr_assert_float_eq(json_at(validated(scenario, ""), "early"), 2 / 5.0, 1e-9);
+}
