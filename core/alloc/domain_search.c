@@ -372,7 +372,8 @@ static bool place_in_segments(const Descent *descent) {
 uint32_t domains_find_fewest(Placer *placer, const Demand *demand, const Alternative *alternative) {
     Demand unselective = *demand;
     unselective.counting = COUNTING_HELD;
-    Search search = search_begin(placer, placer->idle, &unselective, NULL);
+    Search search;
+    search_begin(&search, placer, placer->idle, &unselective, NULL);
     search.ordered = true;
     const Descent descent = descent_of(&search, alternative, &search.scratch->trial);
     uint32_t fewest = place_in_one(&descent, AMONG_DOMAINS) ? 1 : NO_ID;

@@ -69,16 +69,17 @@ Ask place_ask_again(const Placer *placer, const ClusterState *state, const Deman
     return ask;
 }
 
-Search search_begin(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter) {
+void search_begin(Search *search, Placer *placer, ClusterState *state, const Demand *demand,
+                  const Filter *filter) {
     static const Filter none;
     assert(placer->depth < MAX_SEARCH_DEPTH);
-    return (Search){.placer = placer,
-                    .state = state,
-                    .filter = filter ? filter : &none,
-                    .scratch = &placer->scratch[placer->depth++],
-                    .traits = placer_traits(placer, demand->shape),
-                    .tenure = TENURE_ELASTIC,
-                    .ask = placer_ask(placer, state, demand, NULL)};
+    *search = (Search){.placer = placer,
+                       .state = state,
+                       .filter = filter ? filter : &none,
+                       .scratch = &placer->scratch[placer->depth++],
+                       .traits = placer_traits(placer, demand->shape),
+                       .tenure = TENURE_ELASTIC,
+                       .ask = placer_ask(placer, state, demand, NULL)};
 }
 
 /* ---- A whole job ---- */
@@ -191,22 +192,25 @@ bool place(Placer *placer, ClusterState *state, const Demand *demand, const Filt
                 return true;
         return false;
     }
-    Search search = search_begin(placer, state, demand, filter);
+    Search search;
+    search_begin(&search, placer, state, demand, filter);
     search.ordered = true;
     const bool placed = tenures_place(&search, placement);
     search_end(&search);
     return placed;
 }
 
-static const Placement *search_fits(Search search) {
-    search.ordered = search.filter->take || search.traits->non_monotonic || !search.placer->skips;
-    const bool placed = tenures_place(&search, &search.scratch->witness);
-    search_end(&search);
-    return placed ? &search.scratch->witness : NULL;
+static const Placement *search_fits(Search *search) {
+    search->ordered = search->filter->take || search->traits->non_monotonic || !search->placer->skips;
+    const bool placed = tenures_place(search, &search->scratch->witness);
+    search_end(search);
+    return placed ? &search->scratch->witness : NULL;
 }
 
 const Placement *place_fits(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter) {
-    return search_fits(search_begin(placer, state, demand, filter));
+    Search search;
+    search_begin(&search, placer, state, demand, filter);
+    return search_fits(&search);
 }
 
 bool place_wants_domain(Placer *placer, ClusterState *state, const Demand *demand) {
@@ -214,9 +218,10 @@ bool place_wants_domain(Placer *placer, ClusterState *state, const Demand *deman
         return false;
     Demand counted = *demand;
     counted.counting = demand->shape->least_gpus > 0 ? COUNTING_GPUS : COUNTING_SLOTS;
-    Search anywhere = search_begin(placer, state, &counted, NULL);
+    Search anywhere;
+    search_begin(&anywhere, placer, state, &counted, NULL);
     anywhere.ignores_domains = true;
-    return search_fits(anywhere) != NULL;
+    return search_fits(&anywhere) != NULL;
 }
 
 /* ---- Questions about single hosts ---- */
@@ -250,7 +255,8 @@ bool place_host_suits(const Placer *placer, const ClusterState *state, const Hos
 
 void place_usable_hosts(Placer *placer, const Demand *demand, uint64_t *hosts) {
     const Shape *shape = demand->shape;
-    Search search = search_begin(placer, placer->idle, demand, NULL);
+    Search search;
+    search_begin(&search, placer, placer->idle, demand, NULL);
     search.ordered = search.traits->non_monotonic || !placer->skips;
     for (const Alternative *way = shape->alternatives; way < shape->alternatives + shape->alternative_count;
          way++)
@@ -300,7 +306,8 @@ void place_essential_hosts(Placer *placer, ClusterState *state, const Demand *de
     while (alike < witness->count && allocs[alike].chunk == allocs->chunk &&
            allocs[alike].tasks == allocs->tasks)
         alike++;
-    Search search = search_begin(placer, state, demand, NULL);
+    Search search;
+    search_begin(&search, placer, state, demand, NULL);
     const bool whole =
         search.traits->rigid && search.traits->gpus_everywhere && allocs->chunk->gpu.use == USE_EXCLUSIVE;
     const Alternative *alternative = whole ? only_hope(&search) : NULL;

@@ -86,7 +86,8 @@ static inline bool placer_goes_by_idle(const Placer *placer) {
 Ask placer_ask(const Placer *placer, const ClusterState *state, const Demand *demand, const Chunk *chunk);
 
 /* Searches nest, and each must be ended. `filter` may be NULL. */
-Search search_begin(Placer *placer, ClusterState *state, const Demand *demand, const Filter *filter);
+void search_begin(Search *search, Placer *placer, ClusterState *state, const Demand *demand,
+                  const Filter *filter);
 
 static inline void search_end(const Search *search) {
     search->placer->depth--;

@@ -9,32 +9,43 @@ void iterator_clear(QueueIterator *iterator) {
     g_free(iterator->passed);
 }
 
-static void cursor_sink(QueueIterator *iterator, uint32_t at) {
+/* The lesser child of a place in the heap, if it comes before the key; or else 0. */
+static inline uint32_t child_before(const QueueIterator *iterator, uint32_t at, SortKey key) {
+    const Cursor *cursors = iterator->cursors.items;
+    uint32_t child = 2 * at + 1;
+    if (child >= iterator->cursors.count)
+        return 0;
+    child += child + 1 < iterator->cursors.count && cursors[child + 1].key < cursors[child].key;
+    return cursors[child].key < key ? child : 0;
+}
+
+/* Moves the first cursor down to its place. */
+static void cursor_sink(QueueIterator *iterator) {
     Cursor *cursors = iterator->cursors.items;
-    const Cursor sinking = cursors[at];
-    for (uint32_t child; (child = 2 * at + 1) < iterator->cursors.count; at = child) {
-        child += child + 1 < iterator->cursors.count && cursors[child + 1].key < cursors[child].key;
-        if (sinking.key <= cursors[child].key)
-            break;
+    uint32_t at = 0, child = child_before(iterator, 0, cursors->key);
+    if (!child)
+        return;
+    const Cursor sinking = *cursors;
+    for (; child; at = child, child = child_before(iterator, at, sinking.key))
         cursors[at] = cursors[child];
-    }
     cursors[at] = sinking;
 }
 
-static inline void cursor_push(QueueIterator *iterator, Cursor cursor) {
+/* Makes a place for a cursor with that key. */
+static inline Cursor *cursor_push(QueueIterator *iterator, SortKey key) {
     uint32_t at = iterator->cursors.count;
     vec_reserve(&iterator->cursors, at + 1);
     iterator->cursors.count++;
-    for (Cursor *cursors = iterator->cursors.items; at > 0 && cursor.key < cursors[(at - 1) / 2].key;
+    for (Cursor *cursors = iterator->cursors.items; at > 0 && key < cursors[(at - 1) / 2].key;
          at = (at - 1) / 2)
         cursors[at] = cursors[(at - 1) / 2];
-    iterator->cursors.items[at] = cursor;
+    return &iterator->cursors.items[at];
 }
 
 static void cursor_drop_first(QueueIterator *iterator) {
     if (--iterator->cursors.count > 0) {
         iterator->cursors.items[0] = iterator->cursors.items[iterator->cursors.count];
-        cursor_sink(iterator, 0);
+        cursor_sink(iterator);
     }
 }
 
@@ -51,7 +62,8 @@ void iterator_begin(QueueIterator *iterator) {
 
 void iterator_add(QueueIterator *iterator, EqClass *eq) {
     pending_regroup(iterator->queue, eq);
-    cursor_push(iterator, (Cursor){.key = pending_least_key(iterator->queue, eq, eq->front), .eq = eq});
+    const SortKey key = pending_least_key(iterator->queue, eq, eq->front);
+    *cursor_push(iterator, key) = (Cursor){.key = key, .eq = eq};
 }
 
 /* The least stored key in a subqueue that is `least` or more once it has drifted. */
@@ -92,8 +104,7 @@ static void eq_step(QueueIterator *iterator) {
     }
     Subqueue *subqueue = &queue->subqueues[node->value];
     const bool fresh = subqueue->visit != iterator->visit;
-    const Cursor opened = {node->key + eq->group_term, fresh ? subqueue_start(iterator, subqueue) : 0, eq,
-                           subqueue, NO_CORNER};
+    const SortKey key = node->key + eq->group_term, from = fresh ? subqueue_start(iterator, subqueue) : 0;
     const bool alone = node == &forest->nodes[eq->open] && !node->right;
     const TreeNode *after = alone ? NULL : tree_find(forest, eq->open, node->key + 1, &eq->skip);
     subqueue->visit = iterator->visit;
@@ -102,14 +113,12 @@ static void eq_step(QueueIterator *iterator) {
     if (after) {
         cursor->from = after->key;
         cursor->key = pending_least_key(queue, eq, after->key);
-        cursor_sink(iterator, 0);
-        if (fresh)
-            cursor_push(iterator, opened);
-    } else if (fresh) {
-        *cursor = opened;
-    } else {
-        cursor_drop_first(iterator);
+        cursor_sink(iterator);
     }
+    if (fresh)
+        *(after ? cursor_push(iterator, key) : cursor) = (Cursor){key, from, eq, subqueue, NO_CORNER};
+    else if (!after)
+        cursor_drop_first(iterator);
 }
 
 JobId iterator_next(QueueIterator *iterator, Free most) {
@@ -138,8 +147,7 @@ JobId iterator_next(QueueIterator *iterator, Free most) {
                           ? pending_drifted(queue, eq, node->key) + pending_common_terms(queue, subqueue)
                           : node->key;
         cursor->from = node->key;
-        if (iterator->cursors.count > 1)
-            cursor_sink(iterator, 0);
+        cursor_sink(iterator);
         if (cursor->subqueue == subqueue) {
             cursor->from++;
             iterator->next = cursor->key + 1;

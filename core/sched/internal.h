@@ -306,8 +306,9 @@ typedef struct {
 /* Those that a job must pass now. Without `in_pass`, backfill's reservations are left out. */
 void filters_init(Filters *filters, Scheduler *scheduler, const Demand *demand, bool in_pass);
 
+/* Not by ||: the compiler would load as one word what was just stored in parts, and wait long for it. */
 static inline bool filters_any(const Filters *filters) {
-    return filters->policies || filters->suspended || filters->backfill || filters->deferred;
+    return (filters->policies | filters->suspended | filters->backfill | filters->deferred) != 0;
 }
 
 /* Narrows what their refusals say of other jobs. The last two are as in a verdict. */

@@ -4,7 +4,7 @@
 #include <math.h>
 
 bool audit_gauges(Audit *audit, Time until, const Gauges *gauges) {
-    const Tally *own = &audit->tally, *told = &gauges->cluster;
+    const Tally *own = &audit->tally, *told = gauges->cluster;
     Amount idle = 0;
     for (int cause = 0; cause < CAUSES; cause++)
         idle += gauges->idle_gpus[cause];

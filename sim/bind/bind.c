@@ -200,23 +200,24 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
         class_id =
             classes_cap(binding->classes, class_id, names_text(model->workload->names, accounting->array),
                         accounting->array_limit);
-    BoundJob bound = {.submit = job->submit,
-                      .duration = job->duration,
-                      .limit = limit != NEVER ? limit : demand->default_limit,
-                      .source = source,
-                      .class_id = class_id,
-                      .mem_mib = demand->mem_mib ? demand->mem_mib : details->mem_mib};
-    times_settle(model, job, line->estimate != NEVER ? line->estimate : details->estimate, &bound);
-
-    if (bound.limit != NEVER && demand->shape && model->scenario->queues[demand->queue].run_window)
-        bound.class_id = classes_set_deadline(binding->classes, bound.class_id, DEADLINE_WINDOW);
-    model->has_gpu_util |= details->gpu_util != NOT_GIVEN;
     const JobId first = model->job_count;
+    BoundJob *bound = &binding->jobs[first];
+    *bound = (BoundJob){.submit = job->submit,
+                        .duration = job->duration,
+                        .limit = limit != NEVER ? limit : demand->default_limit,
+                        .source = source,
+                        .class_id = class_id,
+                        .mem_mib = demand->mem_mib ? demand->mem_mib : details->mem_mib};
+    times_settle(model, job, line->estimate != NEVER ? line->estimate : details->estimate, bound);
+
+    if (bound->limit != NEVER && demand->shape && model->scenario->queues[demand->queue].run_window)
+        bound->class_id = classes_set_deadline(binding->classes, bound->class_id, DEADLINE_WINDOW);
+    model->has_gpu_util |= details->gpu_util != NOT_GIVEN;
     const Time begin = begin_of(binding, job, line, demand->shape);
     if (begin || line->rare)
-        rare_jobs_add(binding, job, line->rare, begin, bound);
+        rare_jobs_add(binding, job, line->rare, begin, *bound);
     else
-        binding->jobs[model->job_count++] = bound;
+        model->job_count++;
     notes_count(line->notes, model->job_count - first);
     notes_count(demand->notes, model->job_count - first);
     return true;

@@ -123,9 +123,9 @@ static Time next_instant(Engine *engine) {
 }
 
 static void gauges_read(Engine *engine) {
-    const bool had_gpus = engine->gauges.cluster.gpus > 0;
-    engine->gauges.cluster = scheduler_state(engine->scheduler)->total;
-    if (!had_gpus && engine->gauges.cluster.gpus == 0)
+    engine->gauges.cluster = &scheduler_state(engine->scheduler)->total;
+    engine->had_gpus |= engine->gauges.cluster->gpus > 0;
+    if (!engine->had_gpus)
         return;
     scheduler_split_idle(engine->scheduler, engine->gauges.idle_gpus);
     if (engine->scenario->cluster.domain_count > 0)

@@ -77,8 +77,8 @@ typedef enum {
 } HostStatus;
 
 typedef struct {
-    Tally cluster;
-    Amount idle_gpus[CAUSES]; /* with cluster.gpus_held they add up to cluster.gpus */
+    const Tally *cluster;
+    Amount idle_gpus[CAUSES]; /* with cluster->gpus_held they add up to cluster->gpus */
     Amount idle_for_domains;  /* the part of CAUSE_FRAGMENTED that is for want of a whole domain */
     uint32_t pending, running, suspended;
 } Gauges;

@@ -68,6 +68,7 @@ struct Engine {
     JobHistory *histories; /* by job; NULL until one is needed */
     Names *reasons;
     Gauges gauges;
+    bool had_gpus; /* at some time; until then none can be idle */
     Timers timers;
     Dependencies *dependencies; /* NULL if no job has one */
     ElasticHooks elastic;

@@ -32,7 +32,8 @@ struct Timeline {
     FILE *stream;
     HostTracks *hosts;
     uint32_t next_tid;
-    Gauges drawn;
+    uint32_t drawn_pending;
+    Amount drawn_gpus;
 };
 
 static int32_t gpu_count(const Timeline *timeline, HostId host) {
@@ -166,11 +167,12 @@ static void write_counter(const Timeline *timeline, Time at, const char *name, c
 static void on_time_passed(void *context, Engine *engine G_GNUC_UNUSED, Time from, Time to,
                            const Gauges *gauges) {
     Timeline *timeline = context;
-    if (gauges->pending != timeline->drawn.pending)
+    if (gauges->pending != timeline->drawn_pending)
         write_counter(timeline, from, "pending", "jobs", gauges->pending);
-    if (gauges->cluster.gpus_held != timeline->drawn.cluster.gpus_held)
-        write_counter(timeline, from, "allocated", "GPUs", (double)gauges->cluster.gpus_held / GPU_WHOLE);
-    timeline->drawn = *gauges;
+    if (gauges->cluster->gpus_held != timeline->drawn_gpus)
+        write_counter(timeline, from, "allocated", "GPUs", (double)gauges->cluster->gpus_held / GPU_WHOLE);
+    timeline->drawn_pending = gauges->pending;
+    timeline->drawn_gpus = gauges->cluster->gpus_held;
     if (to != NEVER)
         return;
     for (HostId host = 0; host < timeline->cluster->host_count; host++)

@@ -14,12 +14,14 @@ static void count_reason(IdList *counts, NameId reason) {
 static void census_measure(Census *census, Groups *groups, const Engine *engine, const Outcome *outcome,
                            JobId job, Integral charge) {
     const Model *model = groups->model;
-    const Membership member = groups_of(groups, job);
+    /* It stays there only if the job turns out to have waited. */
+    Membership *member = &census->waits.waiters[census->waits.sample.above_count];
+    groups_find(groups, job, member);
     const bool ran = outcome->start != NEVER && outcome->end != NEVER;
     census->measured++;
 #pragma GCC unroll 4
     for (Grouping by = 0; by < GROUPINGS; by++) {
-        Group *group = &groups->groups[by].items[member.index[by]];
+        Group *group = &groups->groups[by].items[member->index[by]];
         group->allocated += charge;
         group->jobs++;
         group->ran += ran;
@@ -38,7 +40,6 @@ static void census_measure(Census *census, Groups *groups, const Engine *engine,
     const Time completion = outcome->end - model->jobs[job].submit;
     /* Only a job with extras can have been held. */
     const Time held = model->jobs[job].extra ? engine_held(engine, job) : 0;
-    census->waits.waiters[census->waits.sample.above_count] = member;
     sample_add(&census->waits.sample, (double)outcome->wait);
     sample_add(&census->completions, (double)completion);
     sample_add(&census->slowdowns, (double)(completion - held) / (double)MAX(alone, SLOWDOWN_FLOOR));

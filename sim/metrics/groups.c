@@ -52,7 +52,7 @@ static uint32_t size_group(Groups *groups, JobId job) {
     return groups->of_shape[shape->id] - 1;
 }
 
-Membership groups_of(Groups *groups, JobId job) {
+void groups_find(Groups *groups, JobId job, Membership *member) {
     const char *queue = model_job_queue(groups->model, job);
     if (queue != groups->last_queue) {
         groups->last_queue = queue;
@@ -62,11 +62,12 @@ Membership groups_of(Groups *groups, JobId job) {
     if (!groups->of_user[user])
         groups->of_user[user] =
             1 + group_named(groups, BY_USER, names_text(groups->model->workload->names, user), 0);
-    return (Membership){{groups->last_queue_index, groups->of_user[user] - 1, size_group(groups, job)}};
+    *member = (Membership){{groups->last_queue_index, groups->of_user[user] - 1, size_group(groups, job)}};
 }
 
 void groups_charge(Groups *groups, JobId job, Integral allocated) {
-    const Membership member = groups_of(groups, job);
+    Membership member;
+    groups_find(groups, job, &member);
     for (Grouping by = 0; by < GROUPINGS; by++)
         groups->groups[by].items[member.index[by]].allocated += allocated;
 }

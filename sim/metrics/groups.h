@@ -38,7 +38,7 @@ void groups_init(Groups *groups, const Model *model);
 void groups_clear(Groups *groups);
 
 /* Makes any group that the job is the first of. */
-Membership groups_of(Groups *groups, JobId job);
+void groups_find(Groups *groups, JobId job, Membership *member);
 
 /* Adds to the GPU time of each of a job's groups. */
 void groups_charge(Groups *groups, JobId job, Integral allocated);

@@ -196,21 +196,21 @@ static void on_time_passed(void *context, Engine *engine, Time from, Time to, co
     const Time span = period_overlap(metrics->window, from, to);
     if (span == 0 || MIN(to, metrics->window.to) == NEVER)
         return;
-    totals->cpu += (Integral)gauges->cluster.cpu * span;
-    totals->cpu_held += (Integral)gauges->cluster.cpu_held * span;
-    const double power = power_meter_milliwatts(&metrics->power, &gauges->cluster);
+    totals->cpu += (Integral)gauges->cluster->cpu * span;
+    totals->cpu_held += (Integral)gauges->cluster->cpu_held * span;
+    const double power = power_meter_milliwatts(&metrics->power, gauges->cluster);
     totals->energy += power * (double)span;
     totals->peak_power = MAX(totals->peak_power, power);
-    if (gauges->cluster.gpus == 0)
+    if (gauges->cluster->gpus == 0)
         return;
-    totals->gpus += (Integral)gauges->cluster.gpus * span;
-    totals->gpus_held += (Integral)gauges->cluster.gpus_held * span;
-    totals->gpus_busy += (Integral)gauges->cluster.gpus_busy * span;
-    totals->gpus_fragmented += (Integral)gauges->cluster.gpus_fragmented * span;
+    totals->gpus += (Integral)gauges->cluster->gpus * span;
+    totals->gpus_held += (Integral)gauges->cluster->gpus_held * span;
+    totals->gpus_busy += (Integral)gauges->cluster->gpus_busy * span;
+    totals->gpus_fragmented += (Integral)gauges->cluster->gpus_fragmented * span;
     const Amount unwanted = gauges->idle_gpus[CAUSE_NO_DEMAND];
     totals->idle_gpus[CAUSE_NO_DEMAND] += (Integral)unwanted * span;
     /* Mostly that is all: no job waits, or no GPU is idle. */
-    if (unwanted == gauges->cluster.gpus - gauges->cluster.gpus_held)
+    if (unwanted == gauges->cluster->gpus - gauges->cluster->gpus_held)
         return;
     totals->idle_for_domains += (Integral)gauges->idle_for_domains * span;
 #pragma GCC unroll 8

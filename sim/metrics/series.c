@@ -193,7 +193,7 @@ static void on_host_changed(void *context, Engine *engine, HostId host, HostStat
 static void on_time_passed(void *context, Engine *engine G_GNUC_UNUSED, Time from, Time to G_GNUC_UNUSED,
                            const Gauges *gauges) {
     Series *series = context;
-    const Tally *tally = &gauges->cluster;
+    const Tally *tally = gauges->cluster;
     for (Cause cause = 0; cause < CAUSES; cause++)
         track_set(series, TRACK_IDLE + cause, from, gauges->idle_gpus[cause]);
     track_set(series, TRACK_CAPACITY, from, series->of_gpus ? tally->gpus : tally->cpu);

@@ -191,7 +191,7 @@ static Names *names_in_model(const char *grouping, const Model *model) {
     Groups groups;
     groups_init(&groups, model);
     for (JobId job = 0; job < model->job_count; job++)
-        groups_of(&groups, job);
+        groups_find(&groups, job, &(Membership){0});
     VEC_EACH (group, &groups.groups[by])
         names_intern_text(known, group->name);
     groups_clear(&groups);

@@ -26,7 +26,7 @@ static Contradiction contradiction_of(const Judgement *judgement, JobId id) {
         return NO_CONTRADICTION;
     if (job->rejected)
         return CONTRA_REJECTED;
-    if (exec_hosts_of(judgement->hosts, id)->unknown && exec_hosts_any_known(judgement->hosts))
+    if (exec_hosts_any_known(judgement->hosts) && exec_hosts_of(judgement->hosts, id)->unknown)
         return CONTRA_UNKNOWN_HOST;
     /* The model too would have suspended a job to make room. */
     if (job->confirmed && judgement->has_suspended)

@@ -129,10 +129,15 @@ Judgement *judgement_new(const Model *model, const Node *scenario) {
                            .judged = period_has(judgement->window, judgement->runs[job].start)};
     }
     judgement->by_start = jobs_by_time(judgement, false);
+    return judgement;
+}
+
+void *judgement_index(void *context) {
+    Judgement *judgement = context;
     judgement->by_end = jobs_by_time(judgement, true);
     for (Grouping grouping = 0; grouping < GROUPINGS; grouping++)
         groups_read(judgement, grouping);
-    return judgement;
+    return NULL;
 }
 
 void judgement_free(Judgement *judgement) {

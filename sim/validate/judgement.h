@@ -63,6 +63,10 @@ Judgement *judgement_new(const Model *model, const Node *scenario);
 void judgement_free(Judgement *judgement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_free)
 
+/* Sets a judgement's `by_end`, `names` and `groups`. Only the findings need them, so it can run beside
+ * judgement_follow. */
+void *judgement_index(void *context);
+
 /* Runs the trial, whose model it is, along the record. The trial must outlive the judgement. */
 void judgement_follow(Judgement *judgement, Trial *trial);
 

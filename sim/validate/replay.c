@@ -22,8 +22,8 @@ static void time_passed(void *bins, Engine *engine, Time from, Time to, const Ga
     (void)engine;
     if (to == NEVER)
         return;
-    bins_add(bins, TRACK_GPUS, from, to, (double)gauges->cluster.gpus_held);
-    bins_add(bins, TRACK_SLOTS, from, to, (double)gauges->cluster.cpu_held);
+    bins_add(bins, TRACK_GPUS, from, to, (double)gauges->cluster->gpus_held);
+    bins_add(bins, TRACK_SLOTS, from, to, (double)gauges->cluster->cpu_held);
 }
 
 /* Gives the run's wait. */

@@ -122,7 +122,9 @@ static json_t *judge(const Settings *settings, const Workload *workload, bool sc
     if (!trial)
         return NULL;
     g_autoptr(Judgement) judgement = judgement_new(trial->model, settings_tree(settings));
+    Background indexing = background_begin(judgement_index, judgement, trial->model->job_count);
     judgement_follow(judgement, trial);
+    background_finish(&indexing);
     const Tallies tallies = tallies_of(judgement);
     if (tallies.starts == 0) {
         fail_at(error, NOWHERE,
