@@ -204,6 +204,16 @@ G_GNUC_NO_INLINE static bool read_end(const Intake *intake, Record *record, Wher
     return true;
 }
 
+/* The row's number, written at the end of `space`. format_milli would be a fifth of the cost of drawing a
+ * job. */
+static Slice row_id(int64_t row, Text *space) {
+    char *const end = space->text + sizeof space->text - sizeof(uint64_t), *at = end;
+    memset(end, 0, sizeof(uint64_t));
+    for (uint64_t left = (uint64_t)row; left > 0; left /= 10)
+        *--at = (char)('0' + left % 10);
+    return (Slice){at, (size_t)(end - at)};
+}
+
 static bool add_record(Intake *intake, Record *record, Where where, GError **error) {
     const Time start = record_get(record, FIELD_START);
     if (record_has(record, FIELD_END) && !read_end(intake, record, where, error))
@@ -221,10 +231,8 @@ static bool add_record(Intake *intake, Record *record, Where where, GError **err
     }
     Text row;
     intake->rows++;
-    if (!record_has(record, FIELD_ID)) {
-        row = format_milli(intake->rows * MILLI);
-        record->id = (Slice){row.text, strlen(row.text)};
-    }
+    if (!record_has(record, FIELD_ID))
+        record->id = row_id(intake->rows, &row);
     record_to_job(record, intake->workload);
     return true;
 }

@@ -53,12 +53,18 @@ ClusterState *placer_idle(const Placer *placer) {
     return placer->idle;
 }
 
+/* For one that is zeroed. */
+static void ask_begin(Ask *ask, const Placer *placer, const ClusterState *state, const Demand *demand) {
+    ask->scenario = placer->model->scenario;
+    ask->gpu_sets = placer->gpu_sets;
+    ask->shared_free = state->shared_free;
+    ask->demand = demand;
+}
+
 Ask placer_ask(const Placer *placer, const ClusterState *state, const Demand *demand, const Chunk *chunk) {
-    return (Ask){.scenario = placer->model->scenario,
-                 .gpu_sets = placer->gpu_sets,
-                 .shared_free = state->shared_free,
-                 .demand = demand,
-                 .chunk = chunk};
+    Ask ask = {.chunk = chunk};
+    ask_begin(&ask, placer, state, demand);
+    return ask;
 }
 
 Ask place_ask_again(const Placer *placer, const ClusterState *state, const Demand *demand,
@@ -78,8 +84,8 @@ void search_begin(Search *search, Placer *placer, ClusterState *state, const Dem
                        .filter = filter ? filter : &none,
                        .scratch = &placer->scratch[placer->depth++],
                        .traits = placer_traits(placer, demand->shape),
-                       .tenure = TENURE_ELASTIC,
-                       .ask = placer_ask(placer, state, demand, NULL)};
+                       .tenure = TENURE_ELASTIC};
+    ask_begin(&search->ask, placer, state, demand);
 }
 
 /* ---- A whole job ---- */

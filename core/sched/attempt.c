@@ -142,11 +142,11 @@ static bool job_fit(Scheduler *scheduler, EqClass *eq, const Demand *demand, Fil
     if (!filters_any(filters))
         return place(scheduler->placer, scheduler->state, demand, only ? filter : NULL,
                      &scheduler->placement);
-    *filter = filters_join(filters);
+    filters_join(filters, filter);
     filter->only = only || !filter->avoid || !shadow
                        ? only
                        : no_fit_only_hosts(scheduler, eq, no_fit_under(eq, shadow), demand->mem);
-    return filters_place(filters, eq, *filter);
+    return filters_place(filters, eq, filter);
 }
 
 /* The same, working out the deferred reservations a few at a time until the others cannot matter. Each can

@@ -138,7 +138,7 @@ static void filters_undo(void *context, const Allocation *alloc) {
         filters->reserved.undo(filters->reserved.context, alloc);
 }
 
-Filter filters_join(Filters *filters) {
+void filters_join(Filters *filters, Filter *joined) {
     Scheduler *scheduler = filters->scheduler;
     filters->reserved = filters->backfill
                             ? profile_filter(&scheduler->profile, filters->demand,
@@ -151,28 +151,31 @@ Filter filters_join(Filters *filters) {
     POLICY_EACH (each, &scheduler->policies, filters->policies)
         takes |= each->policy->filter_judges_gpus;
     const bool allows =
-        filters->policies || filters->suspended || filters->deferred || filters->reserved.allows;
-    return (Filter){filters, .avoid = filters->reserved.avoid, .allows = allows ? filters_allow : NULL,
-                    .take = takes ? filters_take : NULL, .undo = takes ? filters_undo : NULL};
+        (filters->policies | filters->suspended | filters->deferred) || filters->reserved.allows;
+    *joined = (Filter){filters, .avoid = filters->reserved.avoid, .allows = allows ? filters_allow : NULL,
+                       .take = takes ? filters_take : NULL, .undo = takes ? filters_undo : NULL};
 }
 
-bool filters_place(Filters *filters, const EqClass *eq, Filter filter) {
+bool filters_place(Filters *filters, const EqClass *eq, const Filter *joined) {
     Scheduler *scheduler = filters->scheduler;
     const uint64_t *owed =
         filters->suspended && scheduler->skips ? suspended_owed_hosts(scheduler, eq) : NULL;
-    for (uint32_t word = 0; owed && filter.avoid && word < scheduler->state->up.words; word++)
+    if (!owed)
+        return place(scheduler->placer, scheduler->state, filters->demand, joined, &scheduler->placement);
+    Filter filter = *joined;
+    for (uint32_t word = 0; filter.avoid && word < scheduler->state->up.words; word++)
         scheduler->avoided[word] = owed[word] | filter.avoid[word];
-    filter.avoid = !owed ? filter.avoid : filter.avoid ? scheduler->avoided : owed;
+    filter.avoid = filter.avoid ? scheduler->avoided : owed;
     if (place(scheduler->placer, scheduler->state, filters->demand, &filter, &scheduler->placement))
         return true;
-    if (owed &&
-        (eq->traits->non_monotonic || place_fits(scheduler->placer, scheduler->state, filters->demand, NULL)))
+    if (eq->traits->non_monotonic || place_fits(scheduler->placer, scheduler->state, filters->demand, NULL))
         suspended_refuse(filters, NO_ID);
     return false;
 }
 
 bool filters_fit(Filters *filters, ClusterState *state) {
-    const Filter filter = filters_join(filters);
+    Filter filter;
+    filters_join(filters, &filter);
     Scheduler *scheduler = filters->scheduler;
     /* What a policy allows can depend on the order of hosts. */
     if (filters->policies)
@@ -197,7 +200,8 @@ bool scheduler_would_place(Scheduler *scheduler, ClusterState *state, const Dema
         *scope = firm ? MIN(*scope, filters.scope) : SCOPE_JOB;
         return false;
     }
-    const Filter filter = filters_join(&filters);
+    Filter filter;
+    filters_join(&filters, &filter);
     return place(scheduler->placer, state, demand, &filter, placement);
 }
 

@@ -317,11 +317,11 @@ void filters_narrow(Filters *filters, Scope scope, Time estimate, JobId spared);
 /* Leaves out those whose refusal holds a job. */
 void filters_drop_holding(Filters *filters);
 
-/* The result points at them. */
-Filter filters_join(Filters *filters);
+/* `joined` points at them. */
+void filters_join(Filters *filters, Filter *joined);
 
 /* Places a job of that class through what filters_join gave, in scheduler->placement. */
-bool filters_place(Filters *filters, const EqClass *eq, Filter filter);
+bool filters_place(Filters *filters, const EqClass *eq, const Filter *joined);
 
 /* Whether the job fits a state through them. */
 bool filters_fit(Filters *filters, ClusterState *state);

@@ -294,7 +294,8 @@ static Preemption round_search(Search *search) {
         victims_spare(search);
         Filters filters;
         filters_init(&filters, scheduler, demand, true);
-        const Filter filter = filters_join(&filters);
+        Filter filter;
+        filters_join(&filters, &filter);
         if (place(scheduler->placer, scheduler->state, demand, &filter, &scheduler->placement))
             result = PREEMPTED;
     } else if (search->active->policy->victims_by_queue && !search->passed_over &&
@@ -323,7 +324,8 @@ static bool bare_state_refuses(Scheduler *scheduler, ClusterState *bare, const D
         return false;
     ClusterState *present = scheduler->state;
     filters_show(scheduler, filters->policies, bare);
-    const Filter filter = filters_join(filters);
+    Filter filter;
+    filters_join(filters, &filter);
     const bool fits = place_fits(scheduler->placer, bare, demand, &filter) != NULL;
     filters_show(scheduler, filters->policies, present);
     return !fits && filters->passed_over == 0;
