@@ -74,3 +74,41 @@ Test(swf, the_start_is_on_the_site_s_clock) {
     g_autoptr(Workload) workload = load(section);
     cr_assert_eq(workload->jobs.items[0].submit, MINUTE);
 }
+
+/* Row n is submitted at n seconds, and stands on line 2n, after a blank one. Free it with g_free. */
+static char *long_log(int rows, int odd_row, const char *odd_text) {
+    GString *text = g_string_new(NULL);
+    for (int row = 1; row <= rows; row++)
+        if (row == odd_row)
+            g_string_append_printf(text, "\n%s\n", odd_text);
+        else
+            g_string_append_printf(text, "\n%d %d -1 1 1 -1 -1 -1 -1 -1 1 -1 -1 -1 -1 -1 -1 -1\n", row, row);
+    return g_string_free(text, false);
+}
+
+Test(swf, a_log_that_is_scanned_ahead_keeps_its_order) {
+    g_autofree char *text = long_log(90000, 80000, "; MaxProcs: 7");
+    g_autoptr(Workload) workload = load(trace(text));
+    cr_assert_eq(workload->max_procs, 7);
+    cr_assert_eq(workload->jobs.count, 89999);
+    for (uint32_t i = 0; i < workload->jobs.count; i++) {
+        const Job *job = &workload->jobs.items[i];
+        const int64_t row = i + 1 + (i + 1 >= 80000);
+        if (job->submit != row * SECOND || g_ascii_strtoll(workload_job_id(workload, job), NULL, 10) != row)
+            cr_assert_fail("job %u is not row %d", i, (int)row);
+    }
+}
+
+Test(swf, a_log_that_is_scanned_ahead_reports_its_first_fault) {
+    g_autofree char *cut = long_log(90000, 70000, "1 2 3");
+    assert_load_fails(trace(cut), "t:140000: the row has 3 of the 18 fields");
+    g_autofree char *both = long_log(90000, 70000, "1 -7 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1\n1 2 3");
+    assert_load_fails(trace(both), "t:140000: the submit time is negative");
+    g_autofree char *early = long_log(90000, 60000, "1 -7 0 1 1 -1 -1 -1 -1 -1 1 1 1 -1 -1 -1 -1 -1");
+    assert_load_fails(trace(early), "t:120000: the submit time is negative");
+}
+
+Test(swf, a_later_header_dates_only_the_rows_after_it) {
+    assert_loads_as(trace("; UnixStartTime: 843480000\n" ROW "\n; UnixStartTime: 843483600\n" ROW),
+                    "id,submit,duration,cpus\n1,1996-09-23T12:01:00,1,1\n1,1996-09-23T13:01:00,1,1\n");
+}
