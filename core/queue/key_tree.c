@@ -76,8 +76,11 @@ void tree_add(Forest *forest, Tree *tree, SortKey key, Time estimate, uint32_t m
         node->least_mem = MIN(node->least_mem, mem);
         tree = key < node->key ? &node->left : &node->right;
     }
-    tree_split(nodes, *tree, key, &nodes[added].left, &nodes[added].right);
-    *tree = node_refresh(nodes, added);
+    if (*tree) {
+        tree_split(nodes, *tree, key, &nodes[added].left, &nodes[added].right);
+        node_refresh(nodes, added);
+    }
+    *tree = added;
 }
 
 void tree_remove(Forest *forest, Tree *tree, SortKey key) {

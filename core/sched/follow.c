@@ -12,11 +12,11 @@ static void step_undo(Scheduler *scheduler, const TrialStep *step) {
     pending_add(&scheduler->pending, job, false);
 }
 
-static void starts_keep(Scheduler *scheduler) {
+static void starts_keep(Scheduler *scheduler, uint32_t most) {
     scheduler->trial_starts.count = scheduler->trial_parts.count = scheduler->trial_followed = 0;
     VEC_EACH (step, &scheduler->trial_steps) {
         const Running *running = step->victim.running;
-        if (!step->started)
+        if (!step->started || scheduler->trial_starts.count == most)
             return;
         *vec_add(&scheduler->trial_starts) =
             (TrialStart){running->demand.job, scheduler->trial_parts.count, running->placement.count};
@@ -42,7 +42,7 @@ static bool start_recall(Scheduler *scheduler, JobId job, const uint64_t *hosts)
     return true;
 }
 
-void scheduler_would_start(Scheduler *scheduler, IdList *jobs) {
+void scheduler_would_start(Scheduler *scheduler, uint32_t due, IdList *jobs) {
     scheduler->trial = true;
     scheduler->can_be_clean = false;
     for (uint32_t id = 0; id < scheduler->model->partition_count; id++) {
@@ -53,7 +53,7 @@ void scheduler_would_start(Scheduler *scheduler, IdList *jobs) {
     VEC_EACH (step, &scheduler->trial_steps)
         if (step->started)
             *vec_add(jobs) = step->victim.running->demand.job;
-    starts_keep(scheduler);
+    starts_keep(scheduler, due);
     while (scheduler->trial_steps.count > 0)
         step_undo(scheduler, &scheduler->trial_steps.items[--scheduler->trial_steps.count]);
     scheduler->trial = false;

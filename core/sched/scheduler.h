@@ -63,8 +63,9 @@ void scheduler_run(Scheduler *scheduler);
 
 /* ---- Following a record, in place of scheduler_run ---- */
 
-/* Fills the list with the jobs that it would start now, were all its loops run. It starts none. */
-void scheduler_would_start(Scheduler *scheduler, IdList *jobs);
+/* Fills the list with the jobs that it would start now, were all its loops run. It starts none. Up to
+ * `due` jobs may be forced to start before it is asked again. */
+void scheduler_would_start(Scheduler *scheduler, uint32_t due, IdList *jobs);
 
 /* Starts a pending job that is not dependent, whatever the policies say, on the hosts of a bitset or with
  * NULL on any. Returns false if it has no room there. */

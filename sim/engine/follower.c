@@ -98,7 +98,7 @@ static bool force_due(Engine *engine, Follower *follower, const IdList *jobs, bo
 
 static void judge(Engine *engine, Follower *follower) {
     follower->judged_at = engine->now;
-    scheduler_would_start(engine->scheduler, &follower->would_start);
+    scheduler_would_start(engine->scheduler, follower->due.count, &follower->would_start);
     follower->record.judged(follower->record.context, engine, &follower->would_start, &follower->due);
 }
 

@@ -79,20 +79,35 @@ static const char *group_name(const Model *model, Grouping grouping, JobId job) 
                       grouping == BY_USER ? source->user : workload->requests.items[source->request].qos);
 }
 
-static void groups_read(Judgement *judgement, Grouping grouping) {
+/* Names are mostly the same few strings, so they are first looked for by their addresses. */
+static void groups_read(Judgement *judgement) {
+    enum {
+        RECENT = 1021
+    };
+    struct {
+        const char *name;
+        NameId id;
+    } recent[GROUPINGS][RECENT] = {0};
     const Model *model = judgement->model;
-    Names *names = judgement->names[grouping] = names_new();
-    NameId *groups = big_array_new(model->job_count, sizeof *groups);
-    const char *last = NULL;
-    for (JobId job = 0; job < model->job_count; job++) {
-        const char *name = group_name(model, grouping, job);
-        groups[job] = job > 0 && name == last ? groups[job - 1] : names_intern_text(names, name);
-        last = name;
+    for (Grouping grouping = 0; grouping < GROUPINGS; grouping++) {
+        judgement->names[grouping] = names_new();
+        judgement->groups[grouping] = big_array_new(model->job_count, sizeof(NameId));
     }
-    if (names_count(names) > 1)
-        judgement->groups[grouping] = groups;
-    else
-        g_free(groups);
+    for (JobId job = 0; job < model->job_count; job++)
+#pragma GCC unroll 4
+        for (Grouping grouping = 0; grouping < GROUPINGS; grouping++) {
+            const char *name = group_name(model, grouping, job);
+            const size_t at = (uintptr_t)name % RECENT;
+            if (recent[grouping][at].name != name) {
+                recent[grouping][at].name = name;
+                recent[grouping][at].id = names_intern_text(judgement->names[grouping], name);
+            }
+            if (recent[grouping][at].id != NO_NAME)
+                judgement->groups[grouping][job] = recent[grouping][at].id;
+        }
+    for (Grouping grouping = 0; grouping < GROUPINGS; grouping++)
+        if (names_count(judgement->names[grouping]) == 1)
+            g_clear_pointer(&judgement->groups[grouping], g_free);
 }
 
 /* Slurm's bf_interval, or LSF's JOB_SCHEDULING_INTERVAL. */
@@ -135,8 +150,7 @@ Judgement *judgement_new(const Model *model, const Node *scenario) {
 void *judgement_index(void *context) {
     Judgement *judgement = context;
     judgement->by_end = jobs_by_time(judgement, true);
-    for (Grouping grouping = 0; grouping < GROUPINGS; grouping++)
-        groups_read(judgement, grouping);
+    groups_read(judgement);
     return NULL;
 }
 
