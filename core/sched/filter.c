@@ -53,17 +53,18 @@ void filters_narrow(Filters *filters, Scope scope, Time estimate, JobId spared) 
         filters->estimate = MAX(filters->estimate, estimate);
 }
 
-static bool filters_refuse(Filters *filters, const ActivePolicy *by, Verdict verdict) {
+static bool filters_refuse(Filters *filters, const ActivePolicy *by, const Verdict *verdict) {
     if (!filters->refused) {
-        filters->first = verdict;
+        filters->first = *verdict;
         filters->first_by = by;
     }
     filters->refused = true;
     filters->counted |= by && by->policy->occupy;
     filters->held |= by && by->policy->filter_holds;
-    filters->unreclaimable |= by && by->policy->filter_holds && !verdict.reclaimable;
-    filters->alike_only |= !verdict.any_likeness;
-    filters_narrow(filters, verdict.scope, verdict.estimate, verdict.spared ? verdict.spared->job : NO_ID);
+    filters->unreclaimable |= by && by->policy->filter_holds && !verdict->reclaimable;
+    filters->alike_only |= !verdict->any_likeness;
+    filters_narrow(filters, verdict->scope, verdict->estimate,
+                   verdict->spared ? verdict->spared->job : NO_ID);
     return false;
 }
 
@@ -72,7 +73,7 @@ static bool backfill_refuse(Filters *filters, Time estimate) {
     const Scope scope = filters->scheduler->profile.shadow ? SCOPE_LARGER : SCOPE_LONGER;
     return filters_refuse(
         filters, NULL,
-        (Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true, .estimate = estimate});
+        &(Verdict){REASON_BACKFILL, NO_ID, .scope = scope, .any_likeness = true, .estimate = estimate});
 }
 
 static bool policy_allows(Filters *filters, const ActivePolicy *active, const Placement *so_far,
@@ -80,13 +81,13 @@ static bool policy_allows(Filters *filters, const ActivePolicy *active, const Pl
     const Verdict verdict =
         active->policy->filter(active->state, filters->demand, so_far, alloc, filters->scheduler->now);
     const bool waived = filters->waives && active->policy->filter_holds && !verdict.reclaimable;
-    return verdict.reason == REASON_NONE || waived || filters_refuse(filters, active, verdict);
+    return verdict.reason == REASON_NONE || waived || filters_refuse(filters, active, &verdict);
 }
 
 static bool suspended_refuse(Filters *filters, JobId keeper) {
     return filters_refuse(
         filters, NULL,
-        (Verdict){REASON_SLOT_RESERVATION, keeper, .scope = SCOPE_LARGER, .any_likeness = true});
+        &(Verdict){REASON_SLOT_RESERVATION, keeper, .scope = SCOPE_LARGER, .any_likeness = true});
 }
 
 static bool suspended_allow(Filters *filters, const Allocation *alloc) {
