@@ -15,6 +15,7 @@ static DomainNeed need_of(const ClusterState *idle, const Alternative *alternati
         for (const Claim *claim = chunk->claims; claim < chunk->claims + chunk->claim_count; claim++)
             own_mem |= claim->amount == OWN_MEM;
     }
+    need.short_last = alternative->chunk_count == 1 && first->min_tasks % chunk_step(first) != 0;
     const GpuNeed *gpu = &first->gpu;
     if (gpu->use != USE_IDLE && !use_is_time_sliced(gpu->use) &&
         (gpu->rule == CLAIM_PER_TASK || first->span == SPAN_TILE))
@@ -62,8 +63,8 @@ static void shape_prepare(Placer *placer, const Shape *shape) {
             traits->domain_needs = needs = arena_array(placer->arena, DomainNeed, shape->alternative_count);
         DomainNeed *need = &needs[i];
         *need = need_of(placer->idle, alternative);
-        need->any_idle_host =
-            traits->by_hosts && need->whole_hosts && !has_smaller_host(placer->idle, need->step_gpus);
+        need->any_idle_host = traits->by_hosts && need->whole_hosts && !need->short_last &&
+                              !has_smaller_host(placer->idle, need->step_gpus);
         need->fewest = domains_find_fewest(placer, &(Demand){.shape = shape, .job = NO_ID}, alternative);
         const bool spans = locality->level > 0 ? locality->most > 1 : need->fewest > 1 || locality->segment;
         traits->packs = false;

@@ -35,17 +35,6 @@ static Descent descent_of(Search *search, const Alternative *alternative, Placem
 
 /* ---- What the counters show ---- */
 
-/* At least as many steps as a domain has room for. */
-static int32_t room_bound(const Descent *descent, const DomainLoad *load) {
-    const DomainNeed *need = descent->need;
-    if (!descent->search->placer->skips)
-        return need->steps;
-    const Amount most = need->whole_hosts ? load->idle_hosts
-                        : need->step_gpus ? load->free.gpus / need->step_gpus
-                                          : need->steps;
-    return (int32_t)MIN(most, need->steps);
-}
-
 /* False only if no `most` domains have as many idle hosts as the job needs. */
 static bool idle_hosts_suffice(const Descent *descent, uint32_t most) {
     const LevelLoad *level = &descent->search->state->domains[descent->locality->level];
@@ -70,6 +59,17 @@ static DomainLoad least_load(const Descent *descent) {
 static inline bool load_covers(const DomainLoad *load, const DomainLoad *least) {
     return (load->free.gpus >= least->free.gpus) & (load->idle_hosts >= least->idle_hosts) &
            (load->free.cpu >= least->free.cpu);
+}
+
+/* At least as many steps as a domain has room for. */
+static int32_t room_bound(const Descent *descent, const DomainLoad *load, const DomainLoad *least) {
+    const DomainNeed *need = descent->need;
+    if (!descent->search->placer->skips || (need->short_last && load_covers(load, least)))
+        return need->steps;
+    const Amount most = need->whole_hosts ? load->idle_hosts
+                        : need->step_gpus ? load->free.gpus / need->step_gpus
+                                          : need->steps;
+    return (int32_t)MIN(most, need->steps);
 }
 
 static inline Amount domain_key(const Descent *descent, uint32_t id, const DomainLoad *load) {
@@ -99,7 +99,7 @@ static void domains_list(const Descent *descent, Among among, bool whole) {
     domains->count = 0;
     for (const uint32_t *id = locality->domains; id < locality->domains + locality->domain_count; id++) {
         const DomainLoad *load = &loads[*id];
-        const int32_t room = whole ? load_covers(load, &least) : room_bound(descent, load);
+        const int32_t room = whole ? load_covers(load, &least) : room_bound(descent, load, &least);
         if (room > 0 && is_in_question(descent, among, *id, load))
             domains->items[domains->count++] =
                 (DomainRoom){*id, room, INT32_MAX, domain_key(descent, *id, load)};
@@ -242,14 +242,12 @@ static int32_t room_measure(const Descent *descent, uint32_t domain, int32_t mos
     search.within = &descent->level->domains[domain];
     alternative_begin(&search, alternative, descent->allocs);
     alternative_begin_chunk(&search, alternative, alternative->chunks);
-    /* A licence or a limit must not be asked for more than the whole job takes. */
-    const bool counted =
-        alternative->chunk_count == 1 && (search.traits->claims_shared || search.filter->allows);
-    const int32_t wanted =
-        (int32_t)MIN((int64_t)most * step, counted ? alternative->chunks->max_tasks : MAX_SLOTS);
+    /* Room for the whole job is room for every step, though the last be short. */
+    const int32_t wanted = (int32_t)MIN(
+        (int64_t)most * step, descent->need->short_last ? alternative->chunks->min_tasks : MAX_SLOTS);
     const int32_t tasks = search_place_some(&search, wanted);
     alternative_end(&search);
-    return counted && tasks == wanted ? most : tasks / step;
+    return descent->need->short_last && tasks == wanted ? most : tasks / step;
 }
 
 /* Lists, in order, the domains that have room and could be among `most` that hold the job. */

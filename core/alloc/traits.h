@@ -18,6 +18,7 @@ typedef struct {
     Amount gpus, cpu;   /* that must be free in a domain that holds it all, */
     int32_t idle_hosts; /* and so many hosts idle */
     Amount step_gpus;   /* idle for each step; or 0 */
+    bool short_last;    /* it is one chunk, whose last step has fewer tasks */
     bool whole_hosts;   /* each step takes every GPU of a host */
     bool any_idle_host; /* and any host whose GPUs are idle will do */
     bool one_domain;    /* it cannot be dealt over several */

@@ -232,7 +232,8 @@ Time timelines_refused_from(const Timelines *all) {
 bool timelines_take(void *self, const Allocation *alloc) {
     Timelines *all = self;
     HostTimeline *timeline = &all->hosts[alloc->host];
-    const bool meets = meets_booking(all, alloc->host);
+    /* It is not to blame for one that it does not meet, which a suspended victim may have broken. */
+    const bool meets = timeline_first_booking(timeline, all->from, all->until, false) != NULL;
     *vec_add(&timeline->bookings) =
         (Booking){all->from, all->until, all->starting, false, all->demand, *alloc};
     timeline->built = false;

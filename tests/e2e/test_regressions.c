@@ -462,3 +462,32 @@ Test(regressions, a_hold_on_other_hosts_does_not_keep_a_job_from_preempting) {
         "    - {id: last, submit: 10, duration: 5, cpus: 8}\n";
     assert_job(yaml, "last", "done 10 15");
 }
+
+/* Its one block of three and the task that is left over fill the only idle host. */
+Test(regressions, a_compute_unit_needs_no_room_for_the_rest_of_a_short_last_block) {
+    assert_job("cluster: {pools: {n: {count: 2, type: {gpus: 4}}}}\n"
+               "compute_units: {u: {type: rack, members: [n-0]}, v: {type: rack, members: [n-1]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 0, duration: 100, gpus: 4}\n"
+               "    - {id: odd, submit: 0, duration: 10, bsub: '-n 4 -R \"cu[] span[block=3]\" "
+               "-gpu num=1/task:j_exclusive=yes'}\n",
+               "odd", "done 0 10 4*n-1");
+}
+
+/* The victim keeps the cores that are reserved for `wide` from 640, but `brief` is over long before. */
+Test(regressions, a_preemptor_is_not_refused_for_a_reservation_that_it_does_not_meet) {
+    assert_job("cluster: {pools: {a: {type: {sockets: 2, gpus: 4}, slots: 3}, b: {type: {}}}}\n"
+               "scheduler: {backfill: conservative, preemption: {resources: []}, skip: false}\n"
+               "queues: {normal: {when_preempted: suspend}, high: {priority: 30, preempts: [normal]}}\n"
+               "reservations: {demo: {hosts: [b-0], from: 60, to: 640, users: [ann]}}\n"
+               "workload:\n"
+               "  jobs:\n"
+               "    - {submit: 10, duration: 190, bsub: '-m a-0'}\n"
+               "    - {submit: 30, duration: 150, limit: 240, bsub: '-n 2 -m a-0 -R affinity[socket(1)] "
+               "-gpu num=4:j_exclusive=yes'}\n"
+               "    - {id: wide, submit: 31, duration: 50, queue: high, bsub: '-n 3 -R "
+               "\"affinity[thread(1)] span[ptile=2]\"'}\n"
+               "    - {id: brief, submit: 160, duration: 30, limit: 90, queue: high}\n",
+               "brief", "done 160 190");
+}

@@ -55,6 +55,19 @@ static int32_t room_in(const Survey *survey, uint32_t domain) {
     return room;
 }
 
+static bool place_chosen(const Survey *survey, const DomainChoice *choice, Allocations *allocs) {
+    Attempt attempt = *survey->attempt;
+    attempt.domains = choice;
+    return ref_place_alternative(&attempt, survey->alternative, allocs);
+}
+
+static bool place_in(const Survey *survey, uint32_t domain, Allocations *allocs) {
+    DomainChoice choice = {.level = survey->level};
+    choice.place[domain] = 1;
+    choice.most_hosts[domain] = REF_HOSTS;
+    return place_chosen(survey, &choice, allocs);
+}
+
 static Survey survey_of(const Attempt *attempt, const Alternative *alternative) {
     const Locality *locality = alternative->locality;
     Survey survey = {attempt, alternative,
@@ -72,6 +85,9 @@ static Survey survey_of(const Attempt *attempt, const Alternative *alternative) 
         survey.need += !counts_hosts(alternative) ? chunk->min_tasks
                        : chunk->span == SPAN_TILE ? (chunk->min_tasks - 1) / chunk->span_size + 1
                                                   : 1;
+    for (uint32_t i = 0; i < survey.count && alternative->chunk_count == 1; i++)
+        if (survey.room[i] < survey.need && place_in(&survey, survey.domains[i], &(Allocations){0}))
+            survey.room[i] = survey.need;
     return survey;
 }
 
@@ -97,20 +113,10 @@ static uint32_t fewest(const Survey *survey) {
     return count;
 }
 
-static bool place_chosen(const Survey *survey, const DomainChoice *choice, Allocations *allocs) {
-    Attempt attempt = *survey->attempt;
-    attempt.domains = choice;
-    return ref_place_alternative(&attempt, survey->alternative, allocs);
-}
-
 static bool place_in_one(const Survey *survey, Allocations *allocs) {
-    for (uint32_t i = 0; i < survey->count; i++) {
-        DomainChoice choice = {.level = survey->level};
-        choice.place[survey->domains[i]] = 1;
-        choice.most_hosts[survey->domains[i]] = REF_HOSTS;
-        if (place_chosen(survey, &choice, allocs))
+    for (uint32_t i = 0; i < survey->count; i++)
+        if (place_in(survey, survey->domains[i], allocs))
             return true;
-    }
     return false;
 }
 
