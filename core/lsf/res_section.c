@@ -76,7 +76,6 @@ static bool pref_read(Scanner *scanner, UnitReq *cu) {
 
 static bool cu_read(Scanner *scanner, Dialect dialect G_GNUC_UNUSED, ResTerm *term) {
     UnitReq *cu = &term->cu;
-    cu->given = true;
     if (scan_take(scanner, "type"))
         return scan_expect(scanner, "=") && (cu->type = word_take(scanner, "a type of compute unit")) != NULL;
     if (scan_take(scanner, "pref"))
@@ -341,6 +340,7 @@ static const struct Section {
 };
 
 static bool items_read(Scanner *scanner, Dialect dialect, const struct Section *section, ResTerm *term) {
+    term->cu.given |= section->read == cu_read; /* an empty one asks for the defaults */
     for (int count = 0; scan_peek(scanner) != ']'; count++) {
         if (count == MAX_REQUEST_PARTS)
             return fail_past_limit(scanner->error, "the number of names in a resource requirement",

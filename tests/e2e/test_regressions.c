@@ -470,7 +470,7 @@ Test(regressions, a_compute_unit_needs_no_room_for_the_rest_of_a_short_last_bloc
                "workload:\n"
                "  jobs:\n"
                "    - {submit: 0, duration: 100, gpus: 4}\n"
-               "    - {id: odd, submit: 0, duration: 10, bsub: '-n 4 -R \"cu[] span[block=3]\" "
+               "    - {id: odd, submit: 0, duration: 10, bsub: '-n 4 -R \"cu[pref=config] span[block=3]\" "
                "-gpu num=1/task:j_exclusive=yes'}\n",
                "odd", "done 0 10 4*n-1");
 }

@@ -34,6 +34,7 @@ Test(res_req, prints_one_spelling_that_reads_back) {
          "rusage[mem=(50M 70M 10M):duration=(600s 300s 0s):decay=(0 0 0)]"},
         {"rusage[a=1,b=2:c=3:duration=1h:decay=1]",
          "rusage[a=1,b=2:duration=3600s:decay=1,c=3:duration=3600s:decay=1]"},
+        {"cu[]", "cu[pref=config]"},
         {"cu[excl:maxcus=2:type=rack]", "cu[type=rack:pref=config:maxcus=2:excl]"},
         {"rusage[ngpus_physical=2.00/host:gmodel=K80#12G] span[gtile=!]",
          "rusage[ngpus_physical=2/host:gmodel=K80-12G] span[gtile='!']"},
