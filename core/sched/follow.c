@@ -9,7 +9,8 @@ static void step_undo(Scheduler *scheduler, const TrialStep *step) {
     }
     const JobId job = step->victim.running->demand.job;
     running_end(scheduler, step->victim.running, CHANGE_UNSTARTED);
-    pending_add(&scheduler->pending, job, false);
+    if (!trial_leaves_queue(scheduler))
+        pending_add(&scheduler->pending, job, false);
 }
 
 static void starts_keep(Scheduler *scheduler, uint32_t most) {

@@ -115,6 +115,7 @@ struct Scheduler {
     bool screens;        /* some policy is asked before a job is placed */
     bool tries_any_size; /* a job may be worth trying although it needs more than is free */
     bool trial;          /* nothing that a pass does now is real */
+    bool passes_once;    /* one walk of the queue, in a fixed order, is all that a partition's passes make */
     bool evicting;       /* the job that is being stopped is a victim */
     /* Scratch space. */
     Placement placement, spare_placement;
@@ -238,6 +239,12 @@ void running_vacate(Scheduler *scheduler, Running *running);
 
 /* Draws the consequences of a job having given up some or all of a placement for good. */
 void running_freed(Scheduler *scheduler, const Running *running, const Placement *placement);
+
+/* A trial that cannot come to a job twice leaves those that it starts in the queue, to save putting them
+ * back. */
+static inline bool trial_leaves_queue(const Scheduler *scheduler) {
+    return scheduler->trial && scheduler->passes_once;
+}
 
 /* Takes a job out of the pending queue. */
 void job_dequeue(Scheduler *scheduler, JobId job, bool dependent);

@@ -48,6 +48,8 @@ static void policies_survey(Scheduler *scheduler) {
         scheduler->screens |= policies->classes[id].admits != 0;
         scheduler->tries_any_size |= policies->classes[id].never_skipped;
     }
+    scheduler->passes_once = scheduler->skips && !scheduler->order.moves && !policies->some_preempt &&
+                             __builtin_popcount(policies->loops) == 1;
     scheduler->can_be_clean = scheduler->skips && !scheduler->order.moves && !policies->concern_some &&
                               !policies->some_preempt && !policies->advancing && !policies->listening &&
                               !policies->timing && (!backfill || backfill->first_blocked_only);

@@ -48,7 +48,7 @@ void job_dequeue(Scheduler *scheduler, JobId job, bool dependent) {
     Partition *partition = &scheduler->partitions[id];
     if (partition->newcomer == job) {
         partition->newcomer = NO_ID;
-    } else {
+    } else if (!trial_leaves_queue(scheduler)) {
         const JobId successor = pending_remove(&scheduler->pending, job, dependent);
         if (successor != NO_ID)
             scheduler->hooks.prefetch(scheduler->hooks.context, successor);
