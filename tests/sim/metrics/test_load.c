@@ -115,3 +115,18 @@ Test(load, an_empty_start_points_to_measure_from) {
     cr_assert_null(strstr(warnings, "backlog"));
     cr_assert_str_eq(warnings_of(run_scenario(scenario, "--set measure.from=1d")), "");
 }
+
+/* `open` has no estimate and reserves from 100, so `next` finds no time. But its queue has closed by then. */
+Test(load, running_jobs_are_blamed_for_lacking_estimates_only_if_one_does) {
+    static const char yaml[] =
+        "cluster: {pools: {n: {type: dgx-h100}}}\n"
+        "scheduler: {backfill: conservative, skip: false}\n"
+        "queues: {normal: {}, early: {window: '0:00-0:01'}}\n"
+        "workload:\n"
+        "  jobs:\n"
+        "    - {submit: 0, duration: 100, limit: 100, gpus: 8, queue: normal}\n"
+        "    - {id: open, submit: 1, duration: 10, gpus: 8, queue: early}\n"
+        "    - {id: next, submit: 2, duration: 10, limit: 10, gpus: 8, queue: normal}\n";
+    cr_assert_null(strstr(warnings_of(run_scenario(yaml, "")), "had no estimate"));
+    cr_assert(strstr(warnings_of(run_scenario(yaml, "--set workload.ignore=[limit]")), "had no estimate"));
+}

@@ -114,6 +114,34 @@ Test(feedback, any_schedule_without_restarts_is_confirmed) {
     cr_assert_geq(tried, 2 * seed_count());
 }
 
+static Settings *site_with(const char *text, const char *set) {
+    return settings_load(&(SettingsInput){.path = "site", .text = text, .sets = (const char *[]){set, NULL}},
+                         NULL);
+}
+
+/* A site that never backfilled leaves the model much to start, and to take back. */
+Test(feedback, skipping_changes_no_judgement) {
+    int disagreeing = 0;
+    for (int seed = 1; seed <= 10 * seed_count(); seed++) {
+        g_autofree char *text = random_scenario((uint32_t)seed, 0, WITH_ALL_POLICIES);
+        g_autoptr(Settings) site = site_with(text, "scheduler.backfill=none");
+        g_autoptr(Workload) record = record_of(site, seed % 2);
+        if (!record || !workload_has_history(record))
+            continue;
+        g_autoptr(Settings) quick = site_with(text, NULL), plain = site_with(text, "scheduler.skip=false");
+        g_autoptr(json_t) expected = validate_conduct(plain, record, NULL);
+        if (!expected)
+            continue; /* no start lies in the measured window */
+        g_autoptr(json_t) result = validated(quick, record);
+        /* Not the findings: of two policies that each keep a job off some hosts, either may be named. */
+        for (const char *const *key = (const char *[]){"conclusion", "replay", "warnings", NULL}; *key; key++)
+            cr_expect(json_equal(json_object_get(result, *key), json_object_get(expected, *key)),
+                      "seed %d: %s", seed, *key);
+        disagreeing += json_at(result, "early") > 0;
+    }
+    cr_assert_geq(disagreeing, seed_count());
+}
+
 static const char *const queues[] = {"red", "green", "blue"};
 
 Test(feedback, a_limit_that_is_taken_out_is_named) {
