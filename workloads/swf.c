@@ -75,12 +75,12 @@ static bool add_row(SwfReader *reader, const int64_t *milli, Slice id, Time orig
 }
 
 ROW_LOOP static bool add_batch(SwfReader *reader, const SwfBatch *batch, GError **error) {
-    char *id = batch->ids.items;
+    const SwfLine *line = batch->lines.items;
     VEC_EACH (row, &batch->rows) {
-        const Where where = {batch->before.file, batch->before.line + row->line};
-        if (!add_row(reader, row->milli, (Slice){id, row->id_length}, batch->origin, where, error))
+        const Slice id = {batch->text.items + line->from, row->id_length};
+        const Where where = {batch->before.file, batch->before.line + line++->number};
+        if (!add_row(reader, row->milli, id, batch->origin, where, error))
             return false;
-        id += row->id_length + 1;
     }
     return true;
 }

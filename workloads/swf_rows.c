@@ -7,9 +7,9 @@
 
 enum {
     SWF_FIELDS = 18,
-    BATCH_LINES = 1 << 12,
-    BATCH_ID_BYTES = 1 << 20,
-    BATCHES = 4,
+    BATCH_LINES = 1 << 11,
+    BATCH_BYTES = 1 << 20,
+    BATCHES = 8,
     LONG_LOG_ROWS = 50000, /* for fewer, a thread costs more than it saves */
 };
 
@@ -25,8 +25,8 @@ struct SwfScanner {
     SwfHeader header;
     int64_t rows; /* scanned before the thread began */
     SwfBatch batches[BATCHES], *given;
-    GThread *thread;              /* NULL until the log has proved long */
-    GAsyncQueue *spent, *scanned; /* of batches, to the thread and from it */
+    GThread *thread;             /* NULL until the log has proved long */
+    GAsyncQueue *spent, *filled; /* of batches, to the thread and from it */
 };
 
 /* In the file's order. */
@@ -164,64 +164,83 @@ static bool read_comment(SwfHeader *header, const char *comment, GError **error)
            read_header_count(comment, "MaxNodes:", &header->max_nodes, error);
 }
 
-static bool batch_add_row(SwfBatch *batch, uint32_t line, char *at, const char *end) {
-    SwfRow *row = vec_add(&batch->rows);
-    if (!scan_usual_row(at, end, row) && !scan_any_row(at, end, row, &batch->error)) {
-        batch->rows.count--;
-        return false;
-    }
-    row->line = line;
-    const uint32_t from = batch->ids.count, to = from + row->id_length + 1;
-    vec_reserve(&batch->ids, to);
+static void batch_add_line(SwfBatch *batch, uint32_t number, const char *at, uint32_t length) {
+    const uint32_t from = batch->text.count;
+    *vec_add(&batch->lines) = (SwfLine){from, length, number};
+    /* A whole word can be loaded from any place in it. */
+    vec_reserve(&batch->text, from + length + 1 + (uint32_t)sizeof(uint64_t));
     /* Not memcpy, for the same reason as in workload_add_id. */
-    memmove(batch->ids.items + from, at, row->id_length);
-    batch->ids.items[to - 1] = '\0';
-    batch->ids.count = to;
-    return true;
+    memmove(batch->text.items + from, at, length);
+    batch->text.items[from + length] = '\0';
+    batch->text.count += length + 1;
 }
 
 /* Returns false at the end of the file, and on an error. */
 static bool batch_fill(SwfBatch *batch, Source *source, SwfHeader *header) {
     batch->before = source_where(source);
     batch->origin = log_start(header);
-    for (uint32_t line = 1; line <= BATCH_LINES && batch->ids.count < BATCH_ID_BYTES; line++) {
+    for (uint32_t line = 1; line <= BATCH_LINES && batch->text.count < BATCH_BYTES; line++) {
         Slice text;
         if (!source_line(source, &text, &batch->error))
             return false;
-        char *at = text.text;
-        const char *end = text.text + text.length;
+        const char *at = text.text, *end = text.text + text.length;
         while (is_blank(*at))
             at++;
-        const bool comment = at == end || *at == ';';
-        if (comment ? !read_comment(header, at, &batch->error) : !batch_add_row(batch, line, at, end))
+        if (at < end && *at != ';')
+            batch_add_line(batch, line, at, (uint32_t)(end - at));
+        else if (!read_comment(header, at, &batch->error))
             return fail_locate(&batch->error, source_where(source));
-        if (comment && log_start(header) != batch->origin)
+        else if (log_start(header) != batch->origin)
             break;
     }
     return true;
 }
 
-ROW_LOOP G_GNUC_NO_INLINE static void batch_scan(SwfScanner *scanner, SwfBatch *spent) {
+ROW_LOOP G_GNUC_NO_INLINE static void batch_read(SwfScanner *scanner, SwfBatch *spent) {
     /* A copy, so as not to write beside what the other thread reads. */
     SwfBatch batch = *spent;
-    batch.rows.count = batch.ids.count = 0;
+    batch.text.count = batch.lines.count = 0;
+    batch.scanned = false;
     batch.last = !batch_fill(&batch, scanner->source, &scanner->header);
     batch.slots = scanner->header.max_procs ? scanner->header.max_procs : scanner->header.max_nodes;
     *spent = batch;
 }
 
+ROW_LOOP G_GNUC_NO_INLINE static void batch_scan(SwfBatch *batch) {
+    vec_reserve(&batch->rows, batch->lines.count);
+    SwfRow *row = batch->rows.items;
+    VEC_EACH (line, &batch->lines) {
+        char *at = batch->text.items + line->from;
+        GError *error = NULL;
+        if (!scan_usual_row(at, at + line->length, row) &&
+            !scan_any_row(at, at + line->length, row, &error)) {
+            fail_locate(&error, (Where){batch->before.file, batch->before.line + line->number});
+            g_clear_error(&batch->error); /* that of a later line */
+            batch->error = error;
+            batch->last = true;
+            break;
+        }
+        at[row++->id_length] = '\0';
+    }
+    batch->rows.count = (uint32_t)(row - batch->rows.items);
+    batch->scanned = true;
+}
+
 /* ---- Scanning ahead ---- */
 
-/* Ends with the file, or when it is handed the scanner in place of a batch. */
+/* Ends with the file, or when it is handed the scanner in place of a batch. A batch that the other thread is
+ * about to wait for is left for it to scan. */
 static void *scan_ahead(void *context) {
     SwfScanner *scanner = context;
     for (bool last = false; !last;) {
         void *batch = g_async_queue_pop(scanner->spent);
         if (batch == scanner)
             break;
-        batch_scan(scanner, batch);
+        batch_read(scanner, batch);
+        if (g_async_queue_length(scanner->filled) > 0)
+            batch_scan(batch);
         last = ((const SwfBatch *)batch)->last;
-        g_async_queue_push(scanner->scanned, batch);
+        g_async_queue_push(scanner->filled, batch);
     }
     return NULL;
 }
@@ -232,7 +251,7 @@ SwfScanner *swf_scanner_new(Source *source) {
                             {.local_start = NEVER, .unix_start = NEVER},
                             .given = scanner->batches,
                             .spent = g_async_queue_new(),
-                            .scanned = g_async_queue_new()};
+                            .filled = g_async_queue_new()};
     for (int i = 1; i < BATCHES; i++)
         g_async_queue_push(scanner->spent, &scanner->batches[i]);
     return scanner;
@@ -244,11 +263,12 @@ void swf_scanner_free(SwfScanner *scanner) {
         g_thread_join(scanner->thread);
     for (SwfBatch *batch = scanner->batches; batch < scanner->batches + BATCHES; batch++) {
         g_free(batch->rows.items);
-        g_free(batch->ids.items);
+        g_free(batch->lines.items);
+        g_free(batch->text.items);
         g_clear_error(&batch->error);
     }
     g_async_queue_unref(scanner->spent);
-    g_async_queue_unref(scanner->scanned);
+    g_async_queue_unref(scanner->filled);
     g_free(scanner);
 }
 
@@ -257,9 +277,12 @@ SwfBatch *swf_scanner_next(SwfScanner *scanner) {
         scanner->thread = g_thread_try_new("background", scan_ahead, scanner, NULL);
     if (scanner->thread) {
         g_async_queue_push(scanner->spent, scanner->given);
-        return scanner->given = g_async_queue_pop(scanner->scanned);
+        scanner->given = g_async_queue_pop(scanner->filled);
+    } else {
+        batch_read(scanner, scanner->given);
+        scanner->rows += scanner->given->lines.count;
     }
-    batch_scan(scanner, scanner->given);
-    scanner->rows += scanner->given->rows.count;
+    if (!scanner->given->scanned)
+        batch_scan(scanner->given);
     return scanner->given;
 }

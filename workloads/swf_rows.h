@@ -23,18 +23,23 @@ typedef enum {
 
 typedef struct {
     int64_t milli[SWF_UNUSED];
-    uint32_t id_length;
-    uint32_t line; /* counted from the batch's `before` */
+    uint32_t id_length; /* it begins the row's line */
 } SwfRow;
+
+typedef struct {
+    uint32_t from, length; /* in the batch's text */
+    uint32_t number;       /* counted from the batch's `before` */
+} SwfLine;
 
 /* The rows of a stretch of lines. */
 typedef struct {
     Where before; /* the last line of the batch before it */
     Time origin;  /* the date of the rows' time 0, on the site's clock; or NEVER */
-    VEC(SwfRow) rows;
-    VEC(char) ids; /* of each row, with a NUL after it */
-    int64_t slots; /* the machine's size, by the comments so far; or 0 */
-    bool last;
+    VEC(char) text;
+    VEC(SwfLine) lines;
+    VEC(SwfRow) rows; /* of each line, once they are scanned */
+    int64_t slots;    /* the machine's size, by the comments so far; or 0 */
+    bool scanned, last;
     GError *error; /* of the line after the rows; it makes the batch the last */
 } SwfBatch;
 
