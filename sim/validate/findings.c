@@ -182,18 +182,23 @@ static Time earliness(const Judgement *judgement, JobId job) {
 
 /* Those that the model would have started the soonest before they did; else the first. */
 static json_t *examples_json(const Judgement *judgement, const IdList *jobs) {
-    JobId best[MOST_EXAMPLES + 1];
+    struct {
+        JobId job;
+        Time earliness;
+    } best[MOST_EXAMPLES + 1];
     uint32_t count = 0;
     VEC_EACH (job, jobs) {
+        const Time own = earliness(judgement, *job);
         uint32_t place = count;
-        for (; place > 0 && earliness(judgement, best[place - 1]) < earliness(judgement, *job); place--)
+        for (; place > 0 && best[place - 1].earliness < own; place--)
             best[place] = best[place - 1];
-        best[place] = *job;
+        best[place].job = *job;
+        best[place].earliness = own;
         count = MIN(count + 1, MOST_EXAMPLES);
     }
     json_t *list = json_array();
     for (uint32_t i = 0; i < count; i++)
-        json_array_append_new(list, example_json(judgement, best[i]));
+        json_array_append_new(list, example_json(judgement, best[i].job));
     return list;
 }
 

@@ -67,13 +67,18 @@ static bool closure_has(const Closure *closure, int slot) {
     return (slot + DAY_SLOTS - closure->from) % DAY_SLOTS < closure->length;
 }
 
-static bool jobs_have(const Judgement *judgement, Jobs jobs, JobId job) {
+/* How many of several kinds of jobs have this one. They differ only in their values, which rise. */
+static size_t kinds_having(const Judgement *judgement, const Jobs *kinds, size_t count, JobId job) {
+    if (kinds->kind == JOBS_ALL || kinds->kind == JOBS_OF_QUEUE)
+        return kinds->kind == JOBS_ALL || job_group(judgement, BY_QUEUE, job) == kinds->value;
     const RecordedRun *run = &judgement->runs[job];
-    if (jobs.kind == JOBS_LONG)
-        return judgement->model->jobs[job].limit > jobs.value;
-    if (jobs.kind == JOBS_LARGE)
-        return (judgement->gpus ? run->gpus : run->cpu) > jobs.value;
-    return jobs.kind == JOBS_ALL || job_group(judgement, BY_QUEUE, job) == jobs.value;
+    const int64_t value = kinds->kind == JOBS_LONG ? judgement->model->jobs[job].limit
+                          : judgement->gpus        ? run->gpus
+                                                   : run->cpu;
+    size_t having = 0;
+    for (size_t i = 0; i < count; i++)
+        having += value > kinds[i].value;
+    return having;
 }
 
 static void counts_add(Counts *sum, const Counts *more) {
@@ -130,17 +135,19 @@ static Closure closure_fit(const Counts week[WEEK_SLOTS]) {
 static void weeks_count(const Judgement *judgement, const Jobs *kinds, size_t kind_count,
                         Counts weeks[][WEEK_SLOTS]) {
     const uint32_t count = judgement->model->job_count;
-    VEC_EACH (favour, &judgement->favours) {
-        const int slot = slot_of(judgement, favour->at);
-        for (size_t kind = 0; kind < kind_count; kind++)
-            weeks[kind][slot].refusals += jobs_have(judgement, kinds[kind], favour->job);
-    }
+    /* By how many of the kinds have the job. */
+    uint32_t refusals[MOST_KINDS + 1][WEEK_SLOTS] = {0}, starts[MOST_KINDS + 1][WEEK_SLOTS] = {0};
+    VEC_EACH (favour, &judgement->favours)
+        refusals[kinds_having(judgement, kinds, kind_count, favour->job)][slot_of(judgement, favour->at)]++;
     for (JobId job = 0; job < count; job++) {
         const Time start = judgement->runs[job].start;
-        const int slot = slot_of(judgement, start);
-        for (size_t kind = 0; kind < kind_count && period_has(judgement->window, start); kind++)
-            weeks[kind][slot].starts += jobs_have(judgement, kinds[kind], job);
+        starts[kinds_having(judgement, kinds, kind_count, job)][slot_of(judgement, start)] +=
+            period_has(judgement->window, start);
     }
+    for (size_t kind = 0; kind < kind_count; kind++)
+        for (size_t having = kind + 1; having <= kind_count; having++)
+            for (int slot = 0; slot < WEEK_SLOTS; slot++)
+                counts_add(&weeks[kind][slot], &(Counts){starts[having][slot], refusals[having][slot], 0});
     const Time from = judgement->window.from;
     const int64_t slots =
         MAX(MIN(judgement->runs[judgement->by_start[count - 1]].start, judgement->window.to) - from, 0) /
@@ -248,8 +255,8 @@ static void window_suppose(Hypotheses *hypotheses, const Jobs *kinds, size_t cou
     Period seen = {NEVER, 0};
     for (uint32_t i = 0; jobs && i < judgement->favours.count; i++) {
         const Favour *favour = &judgement->favours.items[i];
-        hypotheses->keys[i] =
-            jobs_have(judgement, *jobs, favour->job) && closure_has(&best, slot_of(judgement, favour->at));
+        hypotheses->keys[i] = kinds_having(judgement, jobs, 1, favour->job) &&
+                              closure_has(&best, slot_of(judgement, favour->at));
         seen = hypotheses->keys[i] ? (Period){MIN(seen.from, favour->at), favour->at} : seen;
     }
     const Explained *explained = jobs ? hypotheses_group(hypotheses) : NULL;

@@ -147,9 +147,26 @@ Judgement *judgement_new(const Model *model, const Node *scenario) {
     return judgement;
 }
 
+static void event_add(Judgement *judgement, JobId job, bool starts) {
+    if (judgement->runs[job].end > judgement->runs[job].start)
+        *vec_add(&judgement->events) = (RecordEvent){job & INT32_MAX, starts};
+}
+
+static void events_merge(Judgement *judgement) {
+    const uint32_t count = judgement->model->job_count;
+    vec_reserve(&judgement->events, 2 * count);
+    for (uint32_t ended = 0, started = 0; ended < count; ended++) {
+        const Time end = judgement->runs[judgement->by_end[ended]].end;
+        while (started < count && judgement->runs[judgement->by_start[started]].start < end)
+            event_add(judgement, judgement->by_start[started++], true);
+        event_add(judgement, judgement->by_end[ended], false);
+    }
+}
+
 void *judgement_index(void *context) {
     Judgement *judgement = context;
     judgement->by_end = jobs_by_time(judgement, true);
+    events_merge(judgement);
     groups_read(judgement);
     return NULL;
 }
@@ -162,29 +179,12 @@ void judgement_free(Judgement *judgement) {
     g_free(judgement->runs);
     g_free(judgement->by_start);
     g_free(judgement->by_end);
+    g_free(judgement->events.items);
     g_free(judgement->jobs);
     g_free(judgement->favours.items);
     exec_hosts_free(judgement->hosts);
     arena_free(judgement->arena);
     g_free(judgement);
-}
-
-const RecordedRun *record_next(const Judgement *judgement, RecordCursor *cursor, Time until, int *sign) {
-    const uint32_t count = judgement->model->job_count;
-    while (cursor->ended < count) {
-        const RecordedRun *ending = &judgement->runs[judgement->by_end[cursor->ended]];
-        const RecordedRun *starting =
-            cursor->started < count ? &judgement->runs[judgement->by_start[cursor->started]] : NULL;
-        const bool starts = starting && starting->start < ending->end;
-        const RecordedRun *run = starts ? starting : ending;
-        if ((starts ? run->start : run->end) > until)
-            return NULL;
-        ++*(starts ? &cursor->started : &cursor->ended);
-        *sign = starts ? 1 : -1;
-        if (run->end > run->start)
-            return run;
-    }
-    return NULL;
 }
 
 const char *grouping_word(const Judgement *judgement, Grouping grouping) {

@@ -40,6 +40,11 @@ typedef enum {
     GROUPINGS,
 } Grouping;
 
+/* A recorded start or end. */
+typedef struct {
+    uint32_t job : 31, starts : 1;
+} RecordEvent;
+
 typedef struct {
     const Model *model;
     const Node *scenario;
@@ -50,6 +55,7 @@ typedef struct {
                          */
     RecordedRun *runs;  /* by JobId */
     JobId *by_start, *by_end;
+    VEC(RecordEvent) events; /* in order of time, ends first, but for runs that took no time */
     ExecHosts *hosts;
     Names *names[GROUPINGS];
     NameId *groups[GROUPINGS]; /* by JobId; NULL if no job has such a name */
@@ -63,8 +69,8 @@ Judgement *judgement_new(const Model *model, const Node *scenario);
 void judgement_free(Judgement *judgement);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Judgement, judgement_free)
 
-/* Sets a judgement's `by_end`, `names` and `groups`. Only the findings need them, so it can run beside
- * judgement_follow. */
+/* Sets a judgement's `by_end`, `events`, `names` and `groups`. Only the findings need them, so it can run
+ * beside judgement_follow. */
 void *judgement_index(void *context);
 
 /* Runs the trial, whose model it is, along the record. The trial must outlive the judgement. */
@@ -72,12 +78,23 @@ void judgement_follow(Judgement *judgement, Trial *trial);
 
 /* A place in the record. Zeroed, it is at the start. */
 typedef struct {
-    uint32_t started, ended;
+    uint32_t next;
 } RecordCursor;
 
-/* Gives the next start (`sign` 1) or end (-1) up to `until`, ends first, and NULL if there is none. It passes
- * over runs that took no time. */
-const RecordedRun *record_next(const Judgement *judgement, RecordCursor *cursor, Time until, int *sign);
+/* Gives the run of the next event up to `until`, a start (`sign` 1) or an end (-1); NULL if there is none. */
+static inline const RecordedRun *record_next(const Judgement *judgement, RecordCursor *cursor, Time until,
+                                             int *sign) {
+    if (cursor->next == judgement->events.count)
+        return NULL;
+    const RecordEvent event = judgement->events.items[cursor->next];
+    const RecordedRun *run = &judgement->runs[event.job];
+    const Time times[] = {run->end, run->start};
+    if (times[event.starts] > until)
+        return NULL;
+    cursor->next++;
+    *sign = 2 * event.starts - 1;
+    return run;
+}
 
 static inline NameId job_group(const Judgement *judgement, Grouping grouping, JobId job) {
     return judgement->groups[grouping] ? judgement->groups[grouping][job] : NO_NAME;
