@@ -43,7 +43,7 @@ static void room_reserve(Profile *profile, JobId job) {
     Time start = NEVER;
     if (!timelines_find(profile->timelines, &demand, &start, &profile->scratch))
         return;
-    profile->lacked_estimates |= start == NEVER && profile->unestimated > 0;
+    profile->lacked_estimates |= start == NEVER && profile_may_lack_estimates(profile);
     if (start != NEVER) {
         timelines_book(profile->timelines, &demand, start, &profile->scratch);
         profile->booked = true;
@@ -62,7 +62,7 @@ void profile_notice_overtakers(Profile *profile, uint32_t asked) {
 static void hosts_reserve(Profile *profile, JobId job) {
     const Demand demand = demand_of(profile->model, job);
     const Time start = whole_hosts_reserve(profile->whole_hosts, &demand, profile->host_rules);
-    profile->lacked_estimates |= start == NEVER && profile->unestimated > 0;
+    profile->lacked_estimates |= start == NEVER && profile_may_lack_estimates(profile);
     profile->booked |= start >= 0 && start != NEVER;
     profile_notice_overtakers(profile, profile->settled + 1);
 }
