@@ -14,7 +14,16 @@ static int pick(int seed, int subject, int count) {
     return (int)(random_bits((uint64_t)seed, DRAW_REPLICATION, (uint64_t)subject, 0) % (uint64_t)count);
 }
 
-/* Three queues and six users on four hosts, for about a week. `set` may be NULL. */
+/* `set` may be NULL. */
+static Settings *site_with(const char *text, const char *set) {
+    GError *error = NULL;
+    Settings *settings = settings_load(
+        &(SettingsInput){.path = "site", .text = text, .sets = (const char *[]){set, NULL}}, &error);
+    cr_assert(settings, "%s", error->message);
+    return settings;
+}
+
+/* Three queues and six users on four hosts, for about a week. */
 static Settings *site_new(int seed, const char *set) {
     static const char *const backfills[] = {"none", "greedy", "easy", "conservative"};
     static const char *const placements[] = {"pack", "spread", "first-fit"};
@@ -30,11 +39,7 @@ static Settings *site_new(int seed, const char *set) {
         "    duration: {lognormal: {median: 100m, sigma: 0.8}}, limit: {uniform: [1.1, 2], times: "
         "duration}}\n",
         seed, backfills[pick(seed, 0, 4)], placements[pick(seed, 1, 3)], 70 + pick(seed, 2, 20));
-    GError *error = NULL;
-    Settings *settings = settings_load(
-        &(SettingsInput){.path = "site", .text = text, .sets = (const char *[]){set, NULL}}, &error);
-    cr_assert(settings, "%s", error->message);
-    return settings;
+    return site_with(text, set);
 }
 
 typedef struct {
@@ -104,7 +109,7 @@ Test(feedback, any_schedule_without_restarts_is_confirmed) {
     int tried = 0;
     for (int seed = 1; seed <= 5 * seed_count(); seed++) {
         g_autofree char *text = random_scenario((uint32_t)seed, 0, features);
-        g_autoptr(Settings) site = settings_load(&(SettingsInput){.path = "site", .text = text}, NULL);
+        g_autoptr(Settings) site = site_with(text, NULL);
         g_autoptr(Workload) record = record_of(site, seed % 2);
         g_autoptr(json_t) result = record ? validated(site, record) : NULL;
         tried += result != NULL;
@@ -114,16 +119,15 @@ Test(feedback, any_schedule_without_restarts_is_confirmed) {
     cr_assert_geq(tried, 2 * seed_count());
 }
 
-static Settings *site_with(const char *text, const char *set) {
-    return settings_load(&(SettingsInput){.path = "site", .text = text, .sets = (const char *[]){set, NULL}},
-                         NULL);
-}
-
 /* A site that never backfilled leaves the model much to start, and to take back. */
 Test(feedback, skipping_changes_no_judgement) {
+    /* Under each of these, a job that a trial has started can be met again. */
+    static const Feature always[] = {0, WITH_PREEMPTION, WITH_FAIRSHARE | WITH_LSF_ORDER, WITH_SLURM_LOOPS,
+                                     WITH_QUOTAS};
     int disagreeing = 0;
-    for (int seed = 1; seed <= 10 * seed_count(); seed++) {
-        g_autofree char *text = random_scenario((uint32_t)seed, 0, WITH_ALL_POLICIES);
+    for (int seed = 1; seed <= 50 * seed_count(); seed++) {
+        g_autofree char *text =
+            random_scenario((uint32_t)seed, always[seed % G_N_ELEMENTS(always)], WITH_ALL_POLICIES);
         g_autoptr(Settings) site = site_with(text, "scheduler.backfill=none");
         g_autoptr(Workload) record = record_of(site, seed % 2);
         if (!record || !workload_has_history(record))
@@ -139,7 +143,7 @@ Test(feedback, skipping_changes_no_judgement) {
                       "seed %d: %s", seed, *key);
         disagreeing += json_at(result, "early") > 0;
     }
-    cr_assert_geq(disagreeing, seed_count());
+    cr_assert_geq(disagreeing, 5 * seed_count());
 }
 
 static const char *const queues[] = {"red", "green", "blue"};
