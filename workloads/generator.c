@@ -205,7 +205,8 @@ bool generator_run(Intake *intake, const Node *spec, uint64_t seed, GError **err
         return false;
     if (!generator.interarrival)
         return draw_jobs(&generator, error);
-    Background drawing = background_begin(draw_gaps, &generator, (uint32_t)generator.jobs);
+    Background drawing;
+    background_begin(&drawing, draw_gaps, &generator, (uint32_t)generator.jobs);
     const bool drawn = draw_jobs(&generator, error);
     g_autofree double *gaps = background_finish(&drawing);
     return drawn && draw_arrivals(&generator, gaps, error);

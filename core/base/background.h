@@ -1,32 +1,37 @@
-/* Work on a long trace that can go on beside other work, on a second thread. */
+/* Work on a long trace that can go on beside other work. It waits its turn for a spare processor, and if none
+ * has taken it up by the time that it is needed, whoever needs it does it. */
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
+typedef enum {
+    BACKGROUND_LEFT, /* for whoever needs it */
+    BACKGROUND_QUEUED,
+    BACKGROUND_RUNNING,
+    BACKGROUND_DONE,
+} BackgroundState;
+
+/* It must stay where it is until it is finished or abandoned. */
 typedef struct {
     GThreadFunc work;
-    void *context;
-    GThread *thread; /* NULL if the work is left until it is waited for */
+    void *context, *result;
+    BackgroundState state;
+    GList link;
 } Background;
 
-/* For fewer jobs, a thread costs more than it saves. */
-static inline Background background_begin(GThreadFunc work, void *context, uint32_t job_count) {
-    enum {
-        LEAST_JOBS = 200000
-    };
-    return (Background){work, context,
-                        job_count >= LEAST_JOBS ? g_thread_try_new("background", work, context, NULL) : NULL};
-}
+enum {
+    BACKGROUND_LEAST_JOBS = 200000 /* for a shorter trace, a thread costs more than it saves */
+};
+
+void background_begin(Background *background, GThreadFunc work, void *context, uint32_t job_count);
+
+/* Whether background_finish would return at once. */
+bool background_is_done(const Background *background);
 
 /* Gives what the work returns. */
-static inline void *background_finish(Background *background) {
-    return background->thread ? g_thread_join(g_steal_pointer(&background->thread))
-                              : background->work(background->context);
-}
+void *background_finish(Background *background);
 
-/* For work that turns out not to be needed. */
-static inline void background_abandon(Background *background) {
-    if (background->thread)
-        background_finish(background);
-}
+/* For work that may turn out not to be needed. Afterwards it is over, or will never begin. */
+void background_abandon(Background *background);

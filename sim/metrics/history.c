@@ -212,7 +212,7 @@ History *history_new(const Metrics *metrics) {
         return NULL;
     History *history = g_new(History, 1);
     *history = (History){metrics, .foreseen = room_foresee(metrics)};
-    history->foreseeing = background_begin(room_answer, &history->foreseen, history->foreseen.job_count);
+    background_begin(&history->foreseeing, room_answer, &history->foreseen, history->foreseen.job_count);
     return history;
 }
 
@@ -224,7 +224,7 @@ void history_free(History *history) {
 
 void history_begin(History *history, const Outcome *outcomes) {
     history->outcomes = outcomes;
-    history->measuring = background_begin(history_measure, history, history->metrics->model->job_count);
+    background_begin(&history->measuring, history_measure, history, history->metrics->model->job_count);
 }
 
 json_t *history_finish(History *history, const json_t *summary, Warnings *warnings) {

@@ -266,7 +266,8 @@ static void suppose_rules(Hypotheses *hypotheses) {
     Hypotheses later = *hypotheses;
     later.judgement = &judgement;
     later.keys = keys;
-    Background supposing = background_begin(suppose_later_rules, &later, judgement.model->job_count);
+    Background supposing;
+    background_begin(&supposing, suppose_later_rules, &later, judgement.model->job_count);
     suppose_limits(hypotheses);
     suppose_windows(hypotheses);
     background_finish(&supposing);

@@ -122,7 +122,8 @@ static json_t *judge(const Settings *settings, const Workload *workload, bool sc
     if (!trial)
         return NULL;
     g_autoptr(Judgement) judgement = judgement_new(trial->model, settings_tree(settings));
-    Background indexing = background_begin(judgement_index, judgement, trial->model->job_count);
+    Background indexing;
+    background_begin(&indexing, judgement_index, judgement, trial->model->job_count);
     judgement_follow(judgement, trial);
     background_finish(&indexing);
     const Tallies tallies = tallies_of(judgement);
@@ -208,7 +209,8 @@ json_t *validate_conduct(const Settings *given, const Workload *workload, GError
     if (!settings)
         return NULL;
     FreeRun run = {settings, workload, NULL};
-    Background running = background_begin(free_run_conduct, &run, workload->jobs.count);
+    Background running;
+    background_begin(&running, free_run_conduct, &run, workload->jobs.count);
     g_autoptr(json_t) result = judge_any_phase(settings, workload, scaled, error);
     g_autoptr(json_t) parts = background_finish(&running);
     if (result && !parts)
