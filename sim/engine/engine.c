@@ -18,7 +18,7 @@ static Time submit_time(const Model *model, JobId job) {
 }
 
 Engine *engine_new(const Model *model, const Observer *observers, uint32_t observer_count) {
-    Engine *engine = g_new(Engine, 1);
+    Engine *engine = g_aligned_alloc(1, sizeof *engine, CACHE_LINE);
     *engine =
         (Engine){.model = model,
                  .scenario = model->scenario,
@@ -57,7 +57,7 @@ void engine_free(Engine *engine) {
     g_free(engine->histories);
     g_free(engine->hosts);
     g_free(engine->outcomes);
-    g_free(engine);
+    g_aligned_free(engine);
 }
 
 static void arrivals_admit(Engine *engine) {

@@ -31,7 +31,8 @@ typedef struct {
     Time end;      /* of its last run; NEVER if it has not run */
     Time wait;     /* all the time up to `end` in which it was eligible and pending */
     NameId reason; /* for engine_reason; NO_NAME if it is done */
-    uint32_t restarts : 23;
+    uint32_t restarts : 22;
+    uint32_t has_history : 1; /* the engine keeps more about it */
     uint32_t was_suspended : 1;
     uint32_t state : 8; /* a JobState */
 } Outcome;
@@ -116,7 +117,9 @@ void engine_halt(Engine *engine);
 const Model *engine_model(const Engine *engine);
 Time engine_now(const Engine *engine);
 
-/* By JobId. That of a job not yet submitted is all zeros. */
+/* By JobId. That of a job not yet submitted is all zeros. Once a job has ended nothing about it changes, so
+ * another thread may then read its outcome, and ask the questions below that have a JobId and a const engine.
+ */
 const Outcome *engine_outcomes(const Engine *engine);
 const char *engine_reason(const Engine *engine, NameId reason);
 

@@ -34,17 +34,17 @@ static const char *worded(const Engine *engine, const char *text) {
 }
 
 Time engine_held(const Engine *engine, JobId job) {
-    return engine->histories ? engine->histories[job].held : 0;
+    return job_history_so_far(engine, job)->held;
 }
 
 Time engine_suspended(const Engine *engine, JobId job) {
-    return engine->histories ? engine->histories[job].suspended : 0;
+    return job_history_so_far(engine, job)->suspended;
 }
 
 /* ---- Pending ---- */
 
 static bool job_is_delayed(const Engine *engine, JobId job) {
-    return engine->histories && engine->histories[job].delayed;
+    return job_history_so_far(engine, job)->delayed;
 }
 
 static void job_enqueue(Engine *engine, JobId job) {

@@ -206,7 +206,7 @@ RunStatus run_status(const Run *run, Time at) {
 
 Time engine_time_alone(const Engine *engine, JobId job) {
     const Time duration = engine->model->jobs[job].duration;
-    const double speed = engine->histories ? engine->histories[job].speed_alone : 0;
+    const double speed = job_history_so_far(engine, job)->speed_alone;
     return speed == 0 ? duration : whole_milliseconds((double)duration / speed);
 }
 

@@ -58,14 +58,15 @@ struct Engine {
     const Scenario *scenario;
     const Observer *observers, *observers_end;
     Scheduler *scheduler;
-    Time now;
+    Outcome *outcomes;
+    JobHistory *histories; /* by job; NULL until one is needed */
+    /* What changes is on other cache lines than that, which another thread may be reading. */
+    _Alignas(CACHE_LINE) Time now;
     Time last_progress; /* when a job last ran or arrived, or something happened that does not recur */
     bool halted;
     bool has_releases; /* some shape has */
     JobId next_arrival;
     Time next_submit; /* its time, or NEVER */
-    Outcome *outcomes;
-    JobHistory *histories; /* by job; NULL until one is needed */
     Names *reasons;
     Gauges gauges;
     bool had_gpus; /* at some time; until then none can be idle */
@@ -105,7 +106,13 @@ static inline void engine_call_at(Engine *engine, Time at, Timer timer) {
 static inline JobHistory *job_history(Engine *engine, JobId job) {
     if (!engine->histories)
         engine->histories = big_array_new(engine->model->job_count, sizeof(JobHistory));
+    engine->outcomes[job].has_history = true;
     return &engine->histories[job];
+}
+
+static inline const JobHistory *job_history_so_far(const Engine *engine, JobId job) {
+    static const JobHistory none;
+    return engine->outcomes[job].has_history ? &engine->histories[job] : &none;
 }
 
 /* Warms the cache for a job to arrive, start or stop. */

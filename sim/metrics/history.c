@@ -37,9 +37,7 @@ static Time record_hold(Record *record, Period window, const RecordedRun *run) {
     return run->start - run->eligible;
 }
 
-static void record_add(Record *record, const Metrics *metrics, JobId job, const Outcome *outcome) {
-    const Period window = metrics->window;
-    const Time submit = metrics->model->jobs[job].submit;
+static void record_add(Record *record, Period window, JobId job, Time submit, const Outcome *outcome) {
     const RecordedRun run = recorded_run(record->runs, job);
     Time wait = record_hold(record, window, &run);
     uint32_t count;
@@ -107,23 +105,27 @@ static void warn_if_far(const json_t *history, const json_t *summary, bool of_gp
 
 /* How long the first so many jobs waited with room, in a cluster of some size. */
 typedef struct {
-    const Metrics *metrics;
+    const Model *model;
+    Period window;
     Amount gpus, cpu;
     uint32_t job_count;
     Integral with_room;
 } RoomQuestion;
 
 struct History {
-    const Metrics *metrics;
-    const Outcome *outcomes;
+    const Model *model;
+    Period window;
+    Record record;
+    uint32_t submitted;     /* how many jobs, as a run may be cut short */
+    const Metrics *metrics; /* from history_begin on */
     RoomQuestion foreseen;
     Background foreseeing, measuring;
 };
 
 static void *room_answer(void *context) {
     RoomQuestion *question = context;
-    const Model *model = question->metrics->model;
-    const Period window = question->metrics->window;
+    const Model *model = question->model;
+    const Period window = question->window;
     g_autoptr(RecordedRuns) runs = recorded_runs_new(model);
     for (int of_gpus = 0; of_gpus < 2; of_gpus++) {
         RoomMeter *meter = room_meter_new(model, of_gpus, of_gpus ? question->gpus : question->cpu);
@@ -155,10 +157,12 @@ static Integral waited_with_room(History *history) {
     const Period period = metrics_period(metrics);
     const Totals *totals = metrics_totals(metrics);
     const Time span = MAX(period.to - period.from, 1);
-    RoomQuestion asked = {metrics, nearest(totals->gpus / span, GPU_WHOLE),
-                          nearest(totals->cpu / span, MILLI), metrics->model->job_count, 0};
-    while (asked.job_count > 0 && history->outcomes[asked.job_count - 1].state == JOB_UNBORN)
-        asked.job_count--;
+    RoomQuestion asked = {history->model,
+                          history->window,
+                          nearest(totals->gpus / span, GPU_WHOLE),
+                          nearest(totals->cpu / span, MILLI),
+                          history->submitted,
+                          0};
     const RoomQuestion *foreseen = &history->foreseen;
     const bool same =
         foreseen->job_count == asked.job_count && foreseen->gpus == asked.gpus && foreseen->cpu == asked.cpu;
@@ -167,69 +171,78 @@ static Integral waited_with_room(History *history) {
 
 static void *history_measure(void *context) {
     const Metrics *metrics = ((const History *)context)->metrics;
-    const Outcome *outcomes = ((const History *)context)->outcomes;
-    const Model *model = metrics->model;
-    g_autofree double *waits = big_array_new(model->job_count, sizeof(double));
-    g_autofree double *start_errors = big_array_new(model->job_count, sizeof(double));
-    g_autoptr(RecordedRuns) runs = recorded_runs_new(model);
-    g_autofree DayWaits *days =
-        g_new0(DayWaits, (size_t)(model->jobs[model->job_count - 1].submit / DAY) + 1);
-    Record record = {.runs = runs, .days = days, .waits.above = waits, .start_errors.above = start_errors};
-    for (JobId job = 0; job < model->job_count; job++)
-        if (model_source(model, job)->start != NEVER && outcomes[job].state != JOB_UNBORN)
-            record_add(&record, metrics, job, &outcomes[job]);
-    const bool of_gpus = metrics_totals(metrics)->gpus > 0 && record.held.gpus > 0;
+    const Record *record = &((const History *)context)->record;
+    const bool of_gpus = metrics_totals(metrics)->gpus > 0 && record->held.gpus > 0;
     json_t *history =
-        json_pack("{s:I, s:o, s:s, s:o, s:o}", "jobs", (json_int_t)record.waits.count, "wait_s",
-                  sample_json(record.waits, SECOND), "utilization_of", of_gpus ? "gpu" : "slots",
-                  "utilization", json_figure(record_utilization(&record, metrics, of_gpus)), "start_error_s",
-                  sample_json(record.start_errors, SECOND));
+        json_pack("{s:I, s:o, s:s, s:o, s:o}", "jobs", (json_int_t)record->waits.count, "wait_s",
+                  sample_json(record->waits, SECOND), "utilization_of", of_gpus ? "gpu" : "slots",
+                  "utilization", json_figure(record_utilization(record, metrics, of_gpus)), "start_error_s",
+                  sample_json(record->start_errors, SECOND));
     const Integral with_room = waited_with_room(context);
     const Period period = metrics_period(metrics);
     json_put(history, "wait_with_room",
-             json_figure(period.to > period.from ? part_of((double)with_room, (double)record.waited) : NAN));
-    json_put(history, "trend_error", json_figure(trend_error(&record)));
+             json_figure(period.to > period.from ? part_of((double)with_room, (double)record->waited) : NAN));
+    json_put(history, "trend_error", json_figure(trend_error(record)));
     return history;
 }
 
 /* The question that will be asked if no host comes or goes, and the run is not cut short. If some does, it is
  * of no jobs. */
-static RoomQuestion room_foresee(const Metrics *metrics) {
-    const Cluster *cluster = &metrics->model->scenario->cluster;
-    RoomQuestion question = {.metrics = metrics};
+static RoomQuestion room_foresee(const Model *model, Period window) {
+    const Cluster *cluster = &model->scenario->cluster;
+    RoomQuestion question = {.model = model, .window = window};
     bool fixed = cluster->event_count == 0 && cluster->failures_per_1000_host_days == 0;
     for (HostId host = 0; host < cluster->host_count; host++) {
         fixed &= !cluster->hosts[host].elastic;
         question.gpus += cluster_host_type(cluster, host)->gpu_count * GPU_WHOLE;
         question.cpu += cluster->hosts[host].capacity[RESOURCE_CPU];
     }
-    question.job_count = fixed ? metrics->model->job_count : 0;
+    question.job_count = fixed ? model->job_count : 0;
     return question;
 }
 
-History *history_new(const Metrics *metrics) {
-    if (!workload_has_history(metrics->model->workload))
+History *history_new(const Model *model, Period window) {
+    if (!workload_has_history(model->workload))
         return NULL;
+    const Record record = {
+        .runs = recorded_runs_new(model),
+        .days = g_new0(DayWaits, (size_t)(model->jobs[model->job_count - 1].submit / DAY) + 1),
+        .waits.above = big_array_new(model->job_count, sizeof(double)),
+        .start_errors.above = big_array_new(model->job_count, sizeof(double)),
+    };
     History *history = g_new(History, 1);
-    *history = (History){metrics, .foreseen = room_foresee(metrics)};
+    *history = (History){model, window, record, .foreseen = room_foresee(model, window)};
     background_begin(&history->foreseeing, room_answer, &history->foreseen, history->foreseen.job_count);
     return history;
 }
 
 void history_free(History *history) {
-    if (history)
-        background_abandon(&history->foreseeing);
+    if (!history)
+        return;
+    background_abandon(&history->foreseeing);
+    recorded_runs_free(history->record.runs);
+    g_free(history->record.days);
+    g_free(history->record.waits.above);
+    g_free(history->record.start_errors.above);
     g_free(history);
 }
 
-void history_begin(History *history, const Outcome *outcomes) {
-    history->outcomes = outcomes;
-    background_begin(&history->measuring, history_measure, history, history->metrics->model->job_count);
+void history_add(History *history, JobId job, const Outcome *outcome) {
+    if (outcome->state == JOB_UNBORN)
+        return;
+    history->submitted = job + 1;
+    if (model_source(history->model, job)->start != NEVER)
+        record_add(&history->record, history->window, job, history->model->jobs[job].submit, outcome);
+}
+
+void history_begin(History *history, const Metrics *metrics) {
+    history->metrics = metrics;
+    background_begin(&history->measuring, history_measure, history, history->model->job_count);
 }
 
 json_t *history_finish(History *history, const json_t *summary, Warnings *warnings) {
     json_t *figures = background_finish(&history->measuring);
-    if (!history->metrics->model->workload->scaled)
+    if (!history->model->workload->scaled)
         warn_if_far(figures, summary,
                     g_str_equal(json_string_value(json_object_get(figures, "utilization_of")), "gpu"),
                     warnings);

@@ -1,7 +1,6 @@
 #include "sim/metrics/metrics.h"
 
 #include "core/alloc/host_state.h"
-#include "sim/metrics/history.h"
 
 void metrics_window(const Model *model, Time *from, Time *to) {
     const Measure *measure = &model->scenario->measure;
@@ -27,6 +26,7 @@ Metrics *metrics_new(const Model *model) {
     *metrics = (Metrics){
         .model = model,
         .last_end = NEVER,
+        .corrections = big_array_new(model->job_count, sizeof(Integral)),
         .pool_held = g_new0(Use, cluster->pool_count),
         .power = power_meter_make(cluster),
     };
@@ -38,8 +38,7 @@ Metrics *metrics_new(const Model *model) {
             metrics->has_sharing |= chunk->gpu.mps != MPS_NONE || use_is_time_sliced(chunk->gpu.use);
     metrics_window(model, &metrics->window.from, &metrics->window.to);
     metrics->meters = gpu_meters_make(cluster, metrics->window);
-    metrics->history = history_new(metrics);
-    groups_init(&metrics->groups, model);
+    metrics->census = census_taker_new(model, metrics->window, metrics->corrections);
     daemons_init(&metrics->daemons, model);
     for (const SummaryPart *const *part = summary_parts; *part; part++) {
         void *state = (*part)->create(model, metrics->window);
@@ -54,9 +53,9 @@ void metrics_free(Metrics *metrics) {
         return;
     VEC_EACH (used, &metrics->parts)
         used->part->destroy(used->state);
-    history_free(metrics->history);
+    census_taker_free(metrics->census);
+    g_free(metrics->corrections);
     g_free(metrics->parts.items);
-    groups_clear(&metrics->groups);
     daemons_clear(&metrics->daemons);
     gpu_meters_clear(&metrics->meters);
     power_meter_clear(&metrics->power);
@@ -69,14 +68,6 @@ void metrics_free(Metrics *metrics) {
 static Use *pool_held(const Metrics *metrics, const Allocation *alloc) {
     const Cluster *cluster = &metrics->model->scenario->cluster;
     return &metrics->pool_held[cluster->pool_count == 1 ? 0 : cluster->hosts[alloc->host].pool];
-}
-
-Integral metrics_usual_charge(const Metrics *metrics, JobId job, const Outcome *outcome) {
-    if (outcome->restarts > 0 || outcome->was_suspended ||
-        (outcome->state != JOB_DONE && outcome->state != JOB_KILLED))
-        return 0;
-    return (Integral)model_class(metrics->model, job)->shape->least_gpus *
-           period_overlap(metrics->window, outcome->start, outcome->end);
 }
 
 static void power_read(Metrics *metrics, const Engine *engine, const Run *run) {
@@ -121,7 +112,7 @@ static void on_job_started(void *context, Engine *engine, const Run *run) {
             continue;
         const Integral reading = gpu_meters_read(&metrics->meters, alloc, run->start, +1);
         pool_held(metrics, alloc)->gpus -= reading;
-        groups_charge(&metrics->groups, run->job, -reading);
+        metrics->corrections[run->job] -= reading;
     }
     if (has_daemon)
         daemons_job_started(&metrics->daemons, run,
@@ -143,12 +134,12 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
         pool_held(metrics, alloc)->cpu += (Integral)alloc->cpu * held;
         allocated += gpus;
     }
-    const Integral unusual =
-        run->gpus == 0
-            ? 0
-            : allocated - metrics_usual_charge(metrics, run->job, &engine_outcomes(engine)[run->job]);
+    const Integral unusual = run->gpus == 0
+                                 ? 0
+                                 : allocated - census_usual_charge(metrics->model, metrics->window, run->job,
+                                                                   &engine_outcomes(engine)[run->job]);
     if (unusual != 0)
-        groups_charge(&metrics->groups, run->job, unusual);
+        metrics->corrections[run->job] += unusual;
     if (lost > 0) {
         const Time measured = period_overlap(metrics->window, now - lost, now);
         metrics->lost.gpus += (Integral)run->gpus * measured;
@@ -164,6 +155,8 @@ static void on_job_stopped(void *context, Engine *engine, const Run *run, StopRe
         metrics->suspensions++;
     power_read(metrics, engine, run);
     metrics->last_end = now;
+    if (run->job >= metrics->census_due)
+        metrics->census_due = census_follow(metrics->census, engine, run->job);
 }
 
 /* The rent of the window's jobs is billed in full, with the idle time after them. If other jobs kept the

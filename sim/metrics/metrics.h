@@ -1,9 +1,9 @@
 /* The running totals that a summary is made from. Only the summary's own files look inside. */
 #pragma once
 
+#include "sim/metrics/census.h"
 #include "sim/metrics/daemons.h"
 #include "sim/metrics/gpu_meters.h"
-#include "sim/metrics/groups.h"
 #include "sim/metrics/parts.h"
 #include "sim/metrics/power.h"
 #include "sim/metrics/summary.h"
@@ -33,8 +33,6 @@ typedef struct {
     void *state;
 } UsedPart;
 
-typedef struct History History;
-
 struct Metrics {
     const Model *model;
     Period window; /* as metrics_window gives it */
@@ -49,18 +47,14 @@ struct Metrics {
     VEC(HostChange) host_changes; /* kept, since the window's end may be known only afterwards */
     GpuMeters meters;
     PowerMeter power;
-    Groups groups;
+    CensusTaker *census;
+    Integral *corrections; /* see census_taker_new */
+    JobId census_due;      /* see census_follow */
     Daemons daemons;
     VEC(UsedPart) parts;
-    History *history; /* or NULL */
     int64_t suspensions;
     bool has_sharing; /* some job uses MPS or a time-sliced GPU */
 };
-
-/* The GPU time of a job that ran once and held just what it asked for, as nearly all do; 0 for one that was
- * requeued or suspended. Finding a job's groups when it stops would miss the cache, so the groups are then
- * charged only with any difference, and with this when the summary goes through the jobs in order. */
-Integral metrics_usual_charge(const Metrics *metrics, JobId job, const Outcome *outcome);
 
 /* Once the engine has run: the window with its end, and the totals over it. */
 Period metrics_period(const Metrics *metrics);

@@ -171,45 +171,44 @@ static void put_times(json_t *summary, Census *census) {
 }
 
 /* After put_times. */
-static void put_groups(json_t *summary, const Metrics *metrics, const Census *census) {
+static void put_groups(json_t *summary, const Census *census) {
     static const char *const keys[GROUPINGS] = {"by_queue", "by_user", "by_gpus"};
     for (Grouping by = 0; by < GROUPINGS; by++)
         json_put(summary, keys[by],
-                 groups_json(&metrics->groups, by, &census->waits, census->completions.above));
+                 groups_json(&census->groups, by, &census->waits, census->completions.above));
 }
 
 json_t *summary_make(Metrics *metrics, const Engine *engine) {
     const Model *model = metrics->model;
-    History *history = metrics->history;
+    Census *census = census_finish(metrics->census, engine);
+    History *history = census->history;
     if (history)
-        history_begin(history, engine_outcomes(engine));
-    Census census = census_take(metrics, engine);
+        history_begin(history, metrics);
     const FleetFigures fleet = fleet_measure(metrics);
     const double makespan =
         metrics->last_end == NEVER ? NAN : time_seconds(metrics->last_end - model->jobs[0].submit);
     json_t *summary =
         json_pack("{s:i, s:s}", "schema", SUMMARY_SCHEMA, "terms", terms_name(model->scenario->terms));
     json_put(summary, "window", window_json(metrics));
-    json_put(summary, "jobs", jobs_json(&census, metrics));
+    json_put(summary, "jobs", jobs_json(census, metrics));
     json_put(summary, "reasons",
-             reasons_json(engine, &census.left_out, model->workload->skipped.items,
+             reasons_json(engine, &census->left_out, model->workload->skipped.items,
                           model->workload->skipped.count));
-    json_put(summary, "kill_reasons", reasons_json(engine, &census.killed, NULL, 0));
+    json_put(summary, "kill_reasons", reasons_json(engine, &census->killed, NULL, 0));
     json_put(summary, "makespan_s", json_figure(makespan));
-    put_times(summary, &census);
-    put_resources(summary, metrics, &fleet, census.offered);
+    put_times(summary, census);
+    put_resources(summary, metrics, &fleet, census->offered);
     const double energy_cost = put_energy(summary, metrics);
     json_put(summary, "cost", cost_json(metrics, fleet.cost + energy_cost));
     json_put(summary, "pools", fleet.pools);
-    put_groups(summary, metrics, &census);
+    put_groups(summary, census);
     VEC_EACH (used, &metrics->parts)
         json_put(summary, used->part->key, used->part->figures(used->state, engine, metrics_period(metrics)));
     g_auto(Warnings) warnings = {0};
     engine_gather_warnings(engine, &warnings);
     caveats_add(&warnings, metrics, summary,
-                (PartitionLoads){census.offered_by_partition, fleet.at_max_by_partition});
+                (PartitionLoads){census->offered_by_partition, fleet.at_max_by_partition});
     g_free(fleet.at_max_by_partition);
-    census_clear(&census);
     if (history)
         json_put(summary, "history", history_finish(history, summary, &warnings));
     json_put(summary, "warnings", json_warnings(&warnings));
