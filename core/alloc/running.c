@@ -70,6 +70,7 @@ Running *running_set_add(RunningSet *set, const Demand *demand, Placement *place
     running->slot = slot;
     running->partition = model->queue_partition[class->queue];
     running->live = true;
+    running->tentative = false;
     running->demand = *demand;
     running->class = class;
     running->start = now;

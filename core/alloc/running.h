@@ -22,7 +22,8 @@ typedef struct Running {
     bool live;
     bool time_sliced; /* on some GPU */
     bool occupies;    /* the cluster state has its `placement` */
-    bool holds; /* it holds all of its place: it is not suspended, nor a victim that may yet be spared */
+    bool holds;     /* it holds all of its place: it is not suspended, nor a victim that may yet be spared */
+    bool tentative; /* a trial has started it, and will take it away again */
     Demand demand;
     Placement placement;
     Amount gpus, cpu; /* added up over its allocations */

@@ -121,7 +121,8 @@ typedef struct {
     uint32_t partition_count;
     const uint32_t *host_cell; /* see HostSet; the hosts of a cell are in one pool and one partition */
     uint32_t cell_count;
-    bool has_gpu_util; /* some job has; if none has, starting a job need not read its source */
+    bool has_timed_out; /* some job has JOB_TIMED_OUT */
+    bool has_gpu_util;  /* some job has; if none has, starting a job need not read its source */
     /* What bsub lines said, by request: -J's name, -P, -app and the first queue of -q; or NULL. */
     const char *const *request_names, *const *request_projects, *const *request_apps, *const *request_queues;
     Warnings warnings;
@@ -140,6 +141,11 @@ static inline const Job *model_source(const Model *model, JobId job) {
 
 static inline const JobDetails *model_details(const Model *model, JobId job) {
     return workload_details(model->workload, model_source(model, job));
+}
+
+/* Whether the record shows that it was killed at its limit. */
+static inline bool model_timed_out(const Model *model, JobId job) {
+    return model->has_timed_out && model_details(model, job)->flags & JOB_TIMED_OUT;
 }
 
 static inline const JobExtra *model_extra(const Model *model, JobId job) {

@@ -114,13 +114,14 @@ bool profile_may_meet_deferred(Profile *profile, const Demand *demand, HostId ho
     return false;
 }
 
-Filter profile_filter(Profile *profile, const Demand *demand, const Traits *traits) {
-    if (profile->shadow)
-        return shadow_filter(profile->shadow, demand, traits);
-    if (profile->kind == RESERVE_HOSTS)
-        return (Filter){
-            .avoid = whole_hosts_barred(profile->whole_hosts, profile->model->jobs[demand->job].estimate)};
-    timelines_consider(profile->timelines, demand);
-    return (Filter){profile->timelines, .allows = timelines_allows, .take = timelines_take,
-                    .undo = timelines_undo};
+void profile_filter(Profile *profile, const Demand *demand, const Traits *traits, Filter *filter) {
+    if (profile->shadow) {
+        shadow_filter(profile->shadow, demand, traits, filter);
+    } else if (profile->kind == RESERVE_HOSTS) {
+        filter->avoid = whole_hosts_barred(profile->whole_hosts, profile->model->jobs[demand->job].estimate);
+    } else {
+        timelines_consider(profile->timelines, demand);
+        *filter = (Filter){profile->timelines, .allows = timelines_allows, .take = timelines_take,
+                           .undo = timelines_undo};
+    }
 }

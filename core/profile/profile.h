@@ -148,5 +148,5 @@ static inline bool profile_constrains(const Profile *profile, const Demand *dema
             !shadow_has_slots_for(shadow, demand->shape, traits));
 }
 
-/* The filter for such a job, which would start now. It lasts until the next is asked for. */
-Filter profile_filter(Profile *profile, const Demand *demand, const Traits *traits);
+/* Fills in an empty filter for such a job, which would start now. It lasts until the next is asked for. */
+void profile_filter(Profile *profile, const Demand *demand, const Traits *traits, Filter *filter);

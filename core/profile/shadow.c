@@ -199,6 +199,7 @@ static bool needs_last_end(const Shadow *shadow) {
 static void shadow_find(Shadow *shadow, Time now) {
     Snapshot *snapshot = shadow->snapshot;
     const Placement *witness = NULL;
+    snapshot_file(snapshot);
     Time time = is_steady(shadow) ? MAX(snapshot_last_end(snapshot), now) : now;
     while (time > now && !needs_last_end(shadow)) {
         snapshot_seek(snapshot, time - 1);
@@ -362,8 +363,8 @@ static bool shadow_take(void *context, const Allocation *alloc) {
     return kept;
 }
 
-Filter shadow_filter(Shadow *shadow, const Demand *demand, const Traits *traits) {
+void shadow_filter(Shadow *shadow, const Demand *demand, const Traits *traits, Filter *filter) {
     shadow->later = demand;
-    return (Filter){shadow, .avoid = shadow_barred_hosts(shadow, traits), .take = shadow_take,
-                    .undo = shadow_undo};
+    *filter = (Filter){shadow, .avoid = shadow_barred_hosts(shadow, traits), .take = shadow_take,
+                       .undo = shadow_undo};
 }

@@ -63,5 +63,5 @@ bool shadow_has_slots_for(const Shadow *shadow, const Shape *shape, const Traits
 /* A bitset of hosts on which any allocation of a job with these traits would break the shadow, or NULL. */
 const uint64_t *shadow_barred_hosts(Shadow *shadow, const Traits *traits);
 
-/* The filter that keeps a later job from delaying the blocked one. */
-Filter shadow_filter(Shadow *shadow, const Demand *demand, const Traits *traits);
+/* Sets the filter that keeps a later job from delaying the blocked one. */
+void shadow_filter(Shadow *shadow, const Demand *demand, const Traits *traits, Filter *filter);

@@ -5,18 +5,25 @@
 void snapshot_clear(Snapshot *snapshot) {
     heap_clear(&snapshot->ended);
     heap_clear(&snapshot->running);
+    g_free(snapshot->unfiled.items);
+    snapshot->unfiled = (IdList){0};
 }
 
-static void running_add(Snapshot *snapshot, const Running *running) {
-    heap_set(&snapshot->running, running->slot, running->planned_end);
+static void state_apply(Snapshot *snapshot, const Running *running) {
     cluster_state_apply(snapshot->state, &running->demand, running->placement.items,
                         running->placement.count);
 }
 
-static void running_remove(Snapshot *snapshot, const Running *running) {
-    heap_remove(&snapshot->running, running->slot);
+static void state_release(Snapshot *snapshot, const Running *running) {
     cluster_state_release(snapshot->state, &running->demand, running->placement.items,
                           running->placement.count);
+}
+
+static void job_file(Snapshot *snapshot, const Running *running) {
+    if (snapshot_has(snapshot, running))
+        heap_set(&snapshot->running, running->slot, running->planned_end);
+    else
+        heap_set(&snapshot->ended, running->slot, -running->planned_end);
 }
 
 void snapshot_build(Snapshot *snapshot) {
@@ -30,24 +37,33 @@ void snapshot_build(Snapshot *snapshot) {
 }
 
 void snapshot_drop(Snapshot *snapshot) {
+    snapshot_file(snapshot);
     while (!heap_is_empty(&snapshot->running))
-        running_remove(snapshot, running_set_slot(snapshot->jobs, heap_first(&snapshot->running)));
+        state_release(snapshot, running_set_slot(snapshot->jobs, heap_pop(&snapshot->running)));
     snapshot_clear(snapshot);
     snapshot->kept = false;
 }
 
 void snapshot_add(Snapshot *snapshot, const Running *running) {
-    if (snapshot_has(snapshot, running))
-        running_add(snapshot, running);
+    if (running->tentative)
+        *vec_add(&snapshot->unfiled) = running->slot;
     else
-        heap_set(&snapshot->ended, running->slot, -running->planned_end);
+        job_file(snapshot, running);
+    if (snapshot_has(snapshot, running))
+        state_apply(snapshot, running);
 }
 
 void snapshot_remove(Snapshot *snapshot, const Running *running) {
-    if (snapshot_has(snapshot, running))
-        running_remove(snapshot, running);
-    else
-        heap_remove(&snapshot->ended, running->slot);
+    const bool has = snapshot_has(snapshot, running);
+    IdList *unfiled = &snapshot->unfiled;
+    if (unfiled->count > 0 && unfiled->items[unfiled->count - 1] == running->slot) {
+        unfiled->count--;
+    } else {
+        snapshot_file(snapshot);
+        heap_remove(has ? &snapshot->running : &snapshot->ended, running->slot);
+    }
+    if (has)
+        state_release(snapshot, running);
 }
 
 void snapshot_prefetch(const Snapshot *snapshot, const Running *running) {
@@ -58,13 +74,23 @@ void snapshot_prefetch(const Snapshot *snapshot, const Running *running) {
     prefetch(cluster_state_host(snapshot->state, running->first_allocation.host));
 }
 
+void snapshot_file(Snapshot *snapshot) {
+    VEC_EACH (slot, &snapshot->unfiled)
+        job_file(snapshot, running_set_slot(snapshot->jobs, *slot));
+    snapshot->unfiled.count = 0;
+}
+
 void snapshot_seek(Snapshot *snapshot, Time horizon) {
+    snapshot_file(snapshot);
     snapshot->horizon = horizon;
-    while (snapshot_last_end(snapshot) > horizon)
-        running_add(snapshot, running_set_slot(snapshot->jobs, heap_pop(&snapshot->ended)));
+    while (snapshot_last_end(snapshot) > horizon) {
+        const Running *running = running_set_slot(snapshot->jobs, heap_pop(&snapshot->ended));
+        heap_set(&snapshot->running, running->slot, running->planned_end);
+        state_apply(snapshot, running);
+    }
     while (snapshot_next_end(snapshot) <= horizon) {
-        const Running *running = running_set_slot(snapshot->jobs, heap_first(&snapshot->running));
-        running_remove(snapshot, running);
+        const Running *running = running_set_slot(snapshot->jobs, heap_pop(&snapshot->running));
         heap_set(&snapshot->ended, running->slot, -running->planned_end);
+        state_release(snapshot, running);
     }
 }

@@ -1,57 +1,52 @@
 #include "core/queue/iterator.h"
 
 void iterator_init(QueueIterator *iterator, PendingQueue *queue) {
-    *iterator = (QueueIterator){.queue = queue, .passed = g_new0(Passed, queue->order->accounts.count)};
+    const size_t most = (size_t)2 * queue->model->class_count;
+    *iterator = (QueueIterator){.queue = queue,
+                                .cursors = g_aligned_alloc(most, sizeof(Cursor), _Alignof(Cursor)),
+                                .heap = g_new(Cursor *, most),
+                                .passed = g_new0(Passed, queue->order->accounts.count)};
 }
 
 void iterator_clear(QueueIterator *iterator) {
-    g_free(iterator->cursors.items);
+    g_aligned_free(iterator->cursors);
+    g_free(iterator->heap);
     g_free(iterator->passed);
 }
 
-/* The lesser child of a place in the heap, if it comes before the key; or else 0. */
-static inline uint32_t child_before(const QueueIterator *iterator, uint32_t at, SortKey key) {
-    const Cursor *cursors = iterator->cursors.items;
-    uint32_t child = 2 * at + 1;
-    if (child >= iterator->cursors.count)
-        return 0;
-    child += child + 1 < iterator->cursors.count && cursors[child + 1].key < cursors[child].key;
-    return cursors[child].key < key ? child : 0;
+/* Puts a cursor first in the heap, and moves it down to its place. */
+static inline void cursor_sink(QueueIterator *iterator, Cursor *cursor) {
+    Cursor **heap = iterator->heap;
+    uint32_t at = 0;
+    for (uint32_t child; (child = 2 * at + 1) < iterator->count; at = child) {
+        child += child + 1 < iterator->count && heap[child + 1]->key < heap[child]->key;
+        if (heap[child]->key >= cursor->key)
+            break;
+        heap[at] = heap[child];
+    }
+    heap[at] = cursor;
 }
 
-/* Moves the first cursor down to its place. */
-static void cursor_sink(QueueIterator *iterator) {
-    Cursor *cursors = iterator->cursors.items;
-    uint32_t at = 0, child = child_before(iterator, 0, cursors->key);
-    if (!child)
-        return;
-    const Cursor sinking = *cursors;
-    for (; child; at = child, child = child_before(iterator, at, sinking.key))
-        cursors[at] = cursors[child];
-    cursors[at] = sinking;
-}
-
-/* Makes a place for a cursor with that key. */
-static inline Cursor *cursor_push(QueueIterator *iterator, SortKey key) {
-    uint32_t at = iterator->cursors.count;
-    vec_reserve(&iterator->cursors, at + 1);
-    iterator->cursors.count++;
-    for (Cursor *cursors = iterator->cursors.items; at > 0 && key < cursors[(at - 1) / 2].key;
-         at = (at - 1) / 2)
-        cursors[at] = cursors[(at - 1) / 2];
-    return &iterator->cursors.items[at];
+static inline void cursor_push(QueueIterator *iterator, SortKey key, SortKey from, EqClass *eq,
+                               Subqueue *subqueue) {
+    Cursor **heap = iterator->heap, *cursor = iterator->unused++;
+    *cursor = (Cursor){key, from, eq, subqueue, NO_CORNER, 0};
+    uint32_t at = iterator->count++;
+    for (; at > 0 && key < heap[(at - 1) / 2]->key; at = (at - 1) / 2)
+        heap[at] = heap[(at - 1) / 2];
+    heap[at] = cursor;
 }
 
 static void cursor_drop_first(QueueIterator *iterator) {
-    if (--iterator->cursors.count > 0) {
-        iterator->cursors.items[0] = iterator->cursors.items[iterator->cursors.count];
-        cursor_sink(iterator);
-    }
+    if (--iterator->count > 0)
+        cursor_sink(iterator, iterator->heap[iterator->count]);
 }
 
 void iterator_reset(QueueIterator *iterator) {
     iterator->visit = ++iterator->queue->visits;
-    iterator->cursors.count = 0;
+    iterator->unused = iterator->cursors;
+    iterator->count = 0;
+    iterator->least = ALL_FREE;
 }
 
 void iterator_begin(QueueIterator *iterator) {
@@ -61,9 +56,17 @@ void iterator_begin(QueueIterator *iterator) {
 }
 
 void iterator_add(QueueIterator *iterator, EqClass *eq) {
-    pending_regroup(iterator->queue, eq);
-    const SortKey key = pending_least_key(iterator->queue, eq, eq->front);
-    *cursor_push(iterator, key) = (Cursor){.key = key, .eq = eq};
+    PendingQueue *queue = iterator->queue;
+    const TreeNode *root = &queue->forest.nodes[eq->open];
+    iterator->least =
+        (Free){MIN(iterator->least.gpus, eq->idle_gpus), MIN(iterator->least.cpu, eq->least_cpu)};
+    /* Most classes have just one subqueue, and need no cursor of their own. */
+    if (!eq->moves && eq->open && !(root->left | root->right)) {
+        cursor_push(iterator, eq->front, iterator->next, eq, &queue->subqueues[root->value]);
+        return;
+    }
+    pending_regroup(queue, eq);
+    cursor_push(iterator, pending_least_key(queue, eq, eq->front), 0, eq, NULL);
 }
 
 /* The least stored key in a subqueue that is `least` or more once it has drifted. */
@@ -91,7 +94,7 @@ static SortKey subqueue_start(const QueueIterator *iterator, const Subqueue *sub
 
 /* The first cursor is a class's: gives its next subqueue a cursor, if no other cursor comes before. */
 static void eq_step(QueueIterator *iterator) {
-    Cursor *cursor = iterator->cursors.items;
+    Cursor *cursor = iterator->heap[0];
     EqClass *eq = cursor->eq;
     PendingQueue *queue = iterator->queue;
     const Forest *forest = &queue->forest;
@@ -113,18 +116,35 @@ static void eq_step(QueueIterator *iterator) {
     if (after) {
         cursor->from = after->key;
         cursor->key = pending_least_key(queue, eq, after->key);
-        cursor_sink(iterator);
+        cursor_sink(iterator, cursor);
     }
-    if (fresh)
-        *(after ? cursor_push(iterator, key) : cursor) = (Cursor){key, from, eq, subqueue, NO_CORNER};
+    if (fresh && after)
+        cursor_push(iterator, key, from, eq, subqueue);
+    else if (fresh)
+        *cursor = (Cursor){key, from, eq, subqueue, NO_CORNER, 0};
     else if (!after)
         cursor_drop_first(iterator);
 }
 
+/* The next job of a subqueue's cursor, or NULL. */
+static inline const TreeNode *cursor_find(const Forest *forest, const Cursor *cursor) {
+    const EqClass *eq = cursor->eq;
+    const Skip skip = eq->never_skipped ? NO_SKIP
+                                        : (Skip){{eq->skip.full.mem, 0},
+                                                 {eq->skip.refused.mem, eq->skip.refused.estimate},
+                                                 {cursor->limited.mem, cursor->limited.estimate}};
+    const TreeNode *found = &forest->nodes[cursor->found];
+    if (cursor->found && !skip_has(&skip, found->mem, found->estimate))
+        return found;
+    return tree_find(forest, cursor->subqueue->jobs, cursor->from, &skip);
+}
+
 JobId iterator_next(QueueIterator *iterator, Free most) {
     const PendingQueue *queue = iterator->queue;
-    while (iterator->cursors.count > 0) {
-        Cursor *cursor = iterator->cursors.items;
+    if (most.cpu < iterator->least.cpu || most.gpus < iterator->least.gpus)
+        iterator->count = 0;
+    while (iterator->count > 0) {
+        Cursor *cursor = iterator->heap[0];
         const Subqueue *subqueue = cursor->subqueue;
         const EqClass *eq = cursor->eq;
         if (!eq_is_within(eq, most)) {
@@ -135,35 +155,36 @@ JobId iterator_next(QueueIterator *iterator, Free most) {
             eq_step(iterator);
             continue;
         }
-        const Skip skip =
-            eq->never_skipped ? NO_SKIP : (Skip){eq->skip.full, eq->skip.refused, cursor->limited};
-        const TreeNode *node =
-            subqueue->held ? NULL : tree_find(&queue->forest, subqueue->jobs, cursor->from, &skip);
+        const TreeNode *node = subqueue->held ? NULL : cursor_find(&queue->forest, cursor);
         if (!node) {
             cursor_drop_first(iterator);
             continue;
         }
+        const SortKey before = cursor->key;
         cursor->key = eq->moves
                           ? pending_drifted(queue, eq, node->key) + pending_common_terms(queue, subqueue)
                           : node->key;
-        cursor->from = node->key;
-        cursor_sink(iterator);
-        if (cursor->subqueue == subqueue) {
-            cursor->from++;
+        if (cursor->key != before)
+            cursor_sink(iterator, cursor);
+        if (iterator->heap[0] == cursor) {
+            cursor->from = node->key + 1;
+            cursor->found = 0;
             iterator->next = cursor->key + 1;
             return node->value;
         }
+        cursor->from = node->key;
+        cursor->found = (Tree)(node - queue->forest.nodes);
     }
     return NO_ID;
 }
 
 void iterator_limit(QueueIterator *iterator, Corner corner) {
-    if (iterator->cursors.count > 0)
-        iterator->cursors.items[0].limited = corner;
+    if (iterator->count > 0)
+        iterator->heap[0]->limited = corner;
 }
 
 void iterator_started(QueueIterator *iterator) {
-    const Cursor *cursor = iterator->cursors.items;
+    const Cursor *cursor = iterator->heap[0];
     if (cursor->subqueue->account != NO_ID)
         iterator->passed[cursor->subqueue->account] =
             (Passed){iterator->pass, pending_drifted(iterator->queue, cursor->eq, cursor->from - 1) + 1};

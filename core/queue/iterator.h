@@ -12,6 +12,7 @@ typedef struct {
     EqClass *eq;
     Subqueue *subqueue; /* NULL for a class's cursor */
     Corner limited;
+    Tree found; /* the job at `from`, if it has been looked for; or 0 */
 } Cursor;
 
 /* Just past the last job of an account that has started in this pass, but for the account's own key. */
@@ -22,7 +23,10 @@ typedef struct {
 
 typedef struct {
     PendingQueue *queue;
-    VEC(Cursor) cursors; /* a heap; the first is that of the job at hand */
+    Cursor *cursors, *unused; /* room for one for each class and each subqueue */
+    Cursor **heap;            /* the first is that of the job at hand */
+    uint32_t count;           /* in the heap */
+    Free least;               /* no job of the classes needs less */
     uint64_t pass, visit;
     SortKey next;   /* every lesser key is over */
     Passed *passed; /* by account */
@@ -45,6 +49,11 @@ void iterator_add(QueueIterator *iterator, EqClass *eq);
 
 /* NO_ID at the end. It leaves for good a class whose jobs need more than `most`. */
 JobId iterator_next(QueueIterator *iterator, Free most);
+
+/* That of the job at hand. */
+static inline EqClass *iterator_eq(const QueueIterator *iterator) {
+    return iterator->heap[0]->eq;
+}
 
 /* Passes over some more jobs in the subqueue of the job at hand, if it was iterated to. */
 void iterator_limit(QueueIterator *iterator, Corner corner);

@@ -141,10 +141,10 @@ static void filters_undo(void *context, const Allocation *alloc) {
 
 void filters_join(Filters *filters, Filter *joined) {
     Scheduler *scheduler = filters->scheduler;
-    filters->reserved = filters->backfill
-                            ? profile_filter(&scheduler->profile, filters->demand,
-                                             placer_traits(scheduler->placer, filters->demand->shape))
-                            : (Filter){0};
+    filters->reserved = (Filter){0};
+    if (filters->backfill)
+        profile_filter(&scheduler->profile, filters->demand,
+                       placer_traits(scheduler->placer, filters->demand->shape), &filters->reserved);
     if (filters->reserved.avoid && !scheduler->profile.shadow)
         filters_narrow(filters, SCOPE_LONGER, 0,
                        NO_ID); /* the hosts that it must avoid depend on its estimate */

@@ -158,7 +158,9 @@ static inline const ClassPolicies *job_policies(const Scheduler *scheduler, JobI
 }
 
 static inline uint32_t job_partition(const Scheduler *scheduler, JobId job) {
-    return scheduler->model->queue_partition[model_class(scheduler->model, job)->queue];
+    const Model *model = scheduler->model;
+    /* Most clusters are one partition, which spares three loads that each wait for the last. */
+    return model->partition_count == 1 ? 0 : model->queue_partition[model_class(model, job)->queue];
 }
 
 /* ---- pass.c ---- */

@@ -131,7 +131,7 @@ static bool other_jobs_try(Pass *pass) {
             return false;
         scheduler->hooks.prefetch(scheduler->hooks.context, job);
         scheduler->holds.released = false;
-        EqClass *eq = iterator->cursors.items[0].eq;
+        EqClass *eq = iterator_eq(iterator);
         const Try try = job_try(pass, eq, job);
         if (try == TRY_PREEMPTED || (try == TRY_STARTED && scheduler->order.grouped))
             return false;
@@ -173,7 +173,7 @@ static void newcomer_try(Pass *pass) {
         profile_settle(&scheduler->profile);
     }
     scheduler->provisional.count = 0;
-    scheduler->iterator.cursors.count = 0;
+    scheduler->iterator.count = 0;
     if (job_try(pass, eq, job) == TRY_BLOCKED)
         job_blocked(pass, eq, job);
 }

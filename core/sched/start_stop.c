@@ -63,6 +63,7 @@ void job_dequeue(Scheduler *scheduler, JobId job, bool dependent) {
 void job_start(Scheduler *scheduler, const Demand *demand, bool guarded) {
     job_dequeue(scheduler, demand->job, false);
     Running *running = running_set_add(&scheduler->running, demand, &scheduler->placement, scheduler->now);
+    running->tentative = scheduler->trial;
     running_occupy(scheduler, running, guarded);
     policies_tell(scheduler, CHANGE_STARTED, demand->job, running);
     if (placer_traits(scheduler->placer, demand->shape)->claims_shared)

@@ -212,6 +212,7 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
 
     if (bound->limit != NEVER && demand->shape && model->scenario->queues[demand->queue].run_window)
         bound->class_id = classes_set_deadline(binding->classes, bound->class_id, DEADLINE_WINDOW);
+    model->has_timed_out |= (details->flags & JOB_TIMED_OUT) != 0;
     model->has_gpu_util |= details->gpu_util != NOT_GIVEN;
     const Time begin = begin_of(binding, job, line, demand->shape);
     if (begin || line->rare)

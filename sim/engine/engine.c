@@ -27,6 +27,7 @@ Engine *engine_new(const Model *model, const Observer *observers, uint32_t obser
                  .scheduler = scheduler_new(model, (SchedulerHooks){engine, job_expected, job_started,
                                                                     job_evicted, job_suspended, job_resumed}),
                  .next_submit = submit_time(model, 0),
+                 .next_recorded_start = NEVER,
                  .outcomes = big_array_new(model->job_count, sizeof(Outcome)),
                  .reasons = names_new(),
                  .hosts = g_new0(HostLife, model->scenario->cluster.host_count),
@@ -102,7 +103,8 @@ static Time patience(const Scenario *scenario) {
 static Time next_instant(Engine *engine) {
     if (engine->now > LAST_INSTANT && engine->gauges.pending + engine->gauges.suspended > 0)
         jobs_give_up(engine);
-    const Time for_jobs = MIN(heap_first_time(&engine->ends), engine->next_submit);
+    const Time for_jobs =
+        MIN(heap_first_time(&engine->ends), MIN(engine->next_submit, engine->next_recorded_start));
     Time alarm = scheduler_next_alarm(engine->scheduler);
     /* Under a record the scheduler's passes stay due, since none is run. */
     if (alarm <= engine->now && engine->follower)

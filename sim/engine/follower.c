@@ -7,9 +7,8 @@
 struct Follower {
     Record record;
     const Model *model;
-    uint32_t next;  /* the first place in Record.by_start that has not come due */
-    JobId fetched;  /* the first job for which the cache has not been warmed */
-    Time armed_for; /* the start for which a timer is set, or -1 */
+    uint32_t next; /* the first place in Record.by_start that has not come due */
+    JobId fetched; /* the first job for which the cache has not been warmed */
     Time judged_at;
     IdList due, would_start;
     uint64_t *is_due; /* a bitset of jobs */
@@ -19,11 +18,7 @@ struct Follower {
 void engine_follow(Engine *engine, const Record *record) {
     const Model *model = engine->model;
     Follower *follower = engine->follower = g_new(Follower, 1);
-    *follower = (Follower){*record,
-                           model,
-                           .armed_for = -1,
-                           .judged_at = -1,
-                           .is_due = bitset_new(model->job_count),
+    *follower = (Follower){*record, model, .judged_at = -1, .is_due = bitset_new(model->job_count),
                            .hosts = bitset_new(engine->scenario->cluster.host_count)};
     engine->recorded_ends = record->ends;
     engine->speeds.vary = engine->speeds.contention = false;
@@ -39,22 +34,18 @@ void follower_free(Follower *follower) {
     g_free(follower);
 }
 
-/* The timer has only to make an instant. */
-static void on_start_due(void *context G_GNUC_UNUSED, uint32_t subject G_GNUC_UNUSED) {
-}
-
 static void due_gather(Engine *engine, Follower *follower) {
     for (; follower->next < engine->model->job_count; follower->next++) {
         const JobId job = follower->record.by_start[follower->next];
         const Time start = follower->record.starts[job];
         if (start > engine->now) {
-            if (start != follower->armed_for)
-                engine_call_at(engine, follower->armed_for = start, (Timer){.fire = on_start_due});
+            engine->next_recorded_start = start;
             return;
         }
         if (engine->outcomes[job].state == JOB_PENDING)
             bitset_add(follower->is_due, *vec_add(&follower->due) = job);
     }
+    engine->next_recorded_start = NEVER;
 }
 
 static bool has_no_duration(const Engine *engine, JobId job) {
@@ -109,7 +100,8 @@ static void arrivals_prefetch(const Engine *engine, Follower *follower) {
     const Record *record = &follower->record;
     for (; follower->fetched < MIN(engine->next_arrival + AHEAD, engine->model->job_count);
          follower->fetched++) {
-        prefetch(&model_source(engine->model, follower->fetched)->details);
+        if (engine->model->has_timed_out)
+            prefetch(&model_source(engine->model, follower->fetched)->details);
         prefetch(&record->starts[follower->fetched]);
         prefetch(&record->ends[follower->fetched]);
         if (record->prefetch)

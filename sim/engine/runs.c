@@ -8,8 +8,7 @@ static Time whole_milliseconds(double span) {
 Time engine_time_allowed(const Engine *engine, JobId job) {
     const Time limit = engine->model->jobs[job].limit, over = engine->scenario->runtime.over_time_limit;
     /* A job that the record shows to have timed out has its recorded time as its limit. */
-    return over == 0 || model_details(engine->model, job)->flags & JOB_TIMED_OUT ? limit
-                                                                                 : time_after(limit, over);
+    return over == 0 || model_timed_out(engine->model, job) ? limit : time_after(limit, over);
 }
 
 static void run_schedule(Engine *engine, RunProgress *progress) {
@@ -44,7 +43,7 @@ static void run_catch_up(Engine *engine, RunProgress *progress) {
 /* A job that the record shows to have timed out is killed at its recorded end, and any other is done then. */
 static void run_follow_record(Engine *engine, RunProgress *progress) {
     const Time end = MAX(engine->recorded_ends[progress->run.job], engine->now);
-    const bool timed_out = model_details(engine->model, progress->run.job)->flags & JOB_TIMED_OUT;
+    const bool timed_out = model_timed_out(engine->model, progress->run.job);
     progress->work = (double)(end - engine->now + timed_out);
     progress->deadline = timed_out ? end : MAX(progress->deadline, end);
 }

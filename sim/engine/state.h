@@ -75,6 +75,7 @@ struct Engine {
     ElasticHooks elastic;
     Follower *follower; /* these two are NULL unless it follows a record */
     const Time *recorded_ends;
+    Time next_recorded_start; /* or NEVER */
     /* runs.c */
     VEC(RunProgress) progress; /* by slot */
     Heap ends;                 /* slots, by their next event */

@@ -94,7 +94,7 @@ static void leases_note(Metrics *metrics, const Run *run, Time now) {
 
 /* What a job that the record shows to have timed out still lacked is not known. */
 static void cut_note(Metrics *metrics, const Engine *engine, const Run *run) {
-    if (!is_measured(metrics, run->job) || model_details(metrics->model, run->job)->flags & JOB_TIMED_OUT)
+    if (!is_measured(metrics, run->job) || model_timed_out(metrics->model, run->job))
         return;
     const Time left = engine_time_left(engine, run);
     metrics->cut.gpus += (Integral)run->gpus * left;

@@ -22,7 +22,7 @@ static void count_losses(const Trial *trial, Assessment *run) {
             while (refusals.count <= reason)
                 *vec_add(&refusals) = 0;
             commonest = ++refusals.items[reason] > refusals.items[commonest] ? reason : commonest;
-        } else if (outcomes[job].state == JOB_KILLED && !(model_details(model, job)->flags & JOB_TIMED_OUT)) {
+        } else if (outcomes[job].state == JOB_KILLED && !model_timed_out(model, job)) {
             const Time allowed = engine_time_allowed(trial->engine, job);
             const bool overran = model->jobs[job].duration > allowed;
             run->killed += !(recorded && overran);

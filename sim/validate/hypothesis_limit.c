@@ -59,10 +59,10 @@ static void held_raise(Held *peak, const Held *held) {
 /* What fills the cluster, or a queue's hosts, needs no limit to stop there. */
 static bool hosts_could_hold(const Limits *limits, JobId job, const Held *held) {
     const Judgement *judgement = limits->hypotheses->judgement;
-    const Held *queue = &limits->queue_sizes[model_class(judgement->model, job)->queue];
-    const bool in_queue = limits->scope->grouping == BY_QUEUE || limits->scope->per_queue;
-    return held->of[HELD_GPUS] <= (in_queue ? queue->of[HELD_GPUS] : judgement->gpus) &&
-           held->of[HELD_SLOTS] <= (in_queue ? queue->of[HELD_SLOTS] : judgement->cpu);
+    const Held size = limits->scope->grouping == BY_QUEUE || limits->scope->per_queue
+                          ? limits->queue_sizes[model_class(judgement->model, job)->queue]
+                          : (Held){{[HELD_GPUS] = judgement->gpus, [HELD_SLOTS] = judgement->cpu}};
+    return held->of[HELD_GPUS] <= size.of[HELD_GPUS] && held->of[HELD_SLOTS] <= size.of[HELD_SLOTS];
 }
 
 static void limits_measure(Limits *limits) {
@@ -70,7 +70,7 @@ static void limits_measure(Limits *limits) {
     g_autofree Held *held = g_new0(Held, limits->consumers);
     RecordCursor cursor = {0};
     for (uint32_t i = 0; i <= judgement->favours.count; i++) {
-        const Favour *favour = i < judgement->favours.count ? &judgement->favours.items[i] : NULL;
+        const Favour *favour = i < judgement->favours.count ? favour_at(judgement, i) : NULL;
         int sign;
         for (const RecordedRun *run;
              (run = record_next(judgement, &cursor, favour ? favour->at : NEVER, &sign));) {

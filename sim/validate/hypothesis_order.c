@@ -31,7 +31,7 @@ static JobId *passers_find(const Judgement *judgement) {
         if (judgement->jobs[*job].rival != NO_ID)
             unconfirmed[count++] = *job;
     for (uint32_t i = 0; i < judgement->favours.count; i++) {
-        const Favour *favour = &judgement->favours.items[i];
+        const Favour *favour = favour_at(judgement, i);
         while (next < count && judgement->runs[unconfirmed[next]].start < favour->at)
             next++;
         passers[i] = favour->passer;
@@ -186,7 +186,7 @@ static void usage_signs(const Orders *orders, int8_t *signs) {
     g_autofree Usage *usages = g_new0(Usage, names_count(judgement->names[BY_USER]));
     RecordCursor cursor = {0};
     for (uint32_t i = 0; i < judgement->favours.count; i++) {
-        const Favour *favour = &judgement->favours.items[i];
+        const Favour *favour = favour_at(judgement, i);
         int sign;
         for (const RecordedRun *run; (run = record_next(judgement, &cursor, favour->at, &sign));) {
             usage_advance(&usages[users[run->job]], sign > 0 ? run->start : run->end, memory);
@@ -214,17 +214,17 @@ static void directions_suppose(const Orders *orders) {
         larger = {"order", "Larger jobs passed smaller ones that the model puts first.",
                   "Try multifactor priority with a weight for size.", .strength = 0.85};
     const Judgement *judgement = orders->judgement;
-    const Favour *favours = judgement->favours.items;
     const BoundJob *jobs = judgement->model->jobs;
     g_autofree int8_t *signs = g_new0(int8_t, judgement->favours.count);
     for (uint32_t i = 0; i < judgement->favours.count; i++)
         if (orders->passers[i] != NO_ID)
-            signs[i] = sign_of((double)(jobs[favours[i].job].estimate - jobs[orders->passers[i]].estimate));
+            signs[i] = sign_of(
+                (double)(jobs[favour_at(judgement, i)->job].estimate - jobs[orders->passers[i]].estimate));
     if (!g_str_equal(scheduler_setting(judgement, "order"), "sjf"))
         direction_suppose(orders, signs, &shorter, NULL);
     for (uint32_t i = 0; i < judgement->favours.count; i++)
         if (orders->passers[i] != NO_ID)
-            signs[i] = sign_of(run_size(judgement, &judgement->runs[favours[i].job]) -
+            signs[i] = sign_of(run_size(judgement, &judgement->runs[favour_at(judgement, i)->job]) -
                                run_size(judgement, &judgement->runs[orders->passers[i]]));
     direction_suppose(orders, signs, &smaller, &larger);
     if (names_count(judgement->names[BY_USER]) > 2) {

@@ -54,7 +54,8 @@ static void backfill_suppose(Hypotheses *hypotheses) {
     for (uint32_t i = 0, next = 0; i < judgement->favours.count; i++) {
         while (judgement->runs[judgement->by_start[next]].start <= favours[i].at)
             next++;
-        hypotheses->keys[i] = favours[i].passer == NO_ID && waited_in_turn(judgement, &favours[i], next);
+        hypotheses->keys[i] =
+            favours[i].passer == NO_ID && waited_in_turn(judgement, favour_at(judgement, i), next);
     }
     simple_suppose(
         hypotheses,

@@ -137,8 +137,10 @@ static void weeks_count(const Judgement *judgement, const Jobs *kinds, size_t ki
     const uint32_t count = judgement->model->job_count;
     /* By how many of the kinds have the job. */
     uint32_t refusals[MOST_KINDS + 1][WEEK_SLOTS] = {0}, starts[MOST_KINDS + 1][WEEK_SLOTS] = {0};
-    VEC_EACH (favour, &judgement->favours)
+    for (uint32_t i = 0; i < judgement->favours.count; i++) {
+        const Favour *favour = favour_at(judgement, i);
         refusals[kinds_having(judgement, kinds, kind_count, favour->job)][slot_of(judgement, favour->at)]++;
+    }
     for (JobId job = 0; job < count; job++) {
         const Time start = judgement->runs[job].start;
         starts[kinds_having(judgement, kinds, kind_count, job)][slot_of(judgement, start)] +=
@@ -254,7 +256,7 @@ static void window_suppose(Hypotheses *hypotheses, const Jobs *kinds, size_t cou
     }
     Period seen = {NEVER, 0};
     for (uint32_t i = 0; jobs && i < judgement->favours.count; i++) {
-        const Favour *favour = &judgement->favours.items[i];
+        const Favour *favour = favour_at(judgement, i);
         hypotheses->keys[i] = kinds_having(judgement, jobs, 1, favour->job) &&
                               closure_has(&best, slot_of(judgement, favour->at));
         seen = hypotheses->keys[i] ? (Period){MIN(seen.from, favour->at), favour->at} : seen;

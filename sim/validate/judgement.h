@@ -4,6 +4,7 @@
 
 #include "core/base/bitset.h"
 #include "core/base/parse.h"
+#include "core/base/prefetch.h"
 #include "core/model/reason.h"
 #include "sim/engine/record.h"
 #include "sim/metrics/history_runs.h"
@@ -76,6 +77,19 @@ void *judgement_index(void *context);
 /* Runs the trial, whose model it is, along the record. The trial must outlive the judgement. */
 void judgement_follow(Judgement *judgement, Trial *trial);
 
+/* The favours and the events are only roughly in order of job, which the processor does not foresee. */
+enum {
+    RUNS_AHEAD = 32
+};
+
+/* For going through them in turn, and looking at their jobs' runs. */
+static inline const Favour *favour_at(const Judgement *judgement, uint32_t index) {
+    const JobId later = judgement->favours.items[MIN(index + RUNS_AHEAD, judgement->favours.count - 1)].job;
+    prefetch_span(&judgement->runs[later], sizeof(RecordedRun));
+    prefetch(&judgement->model->jobs[later].limit);
+    return &judgement->favours.items[index];
+}
+
 /* A place in the record. Zeroed, it is at the start. */
 typedef struct {
     uint32_t next;
@@ -91,6 +105,9 @@ static inline const RecordedRun *record_next(const Judgement *judgement, RecordC
     const Time times[] = {run->end, run->start};
     if (times[event.starts] > until)
         return NULL;
+    const RecordEvent later =
+        judgement->events.items[MIN(cursor->next + RUNS_AHEAD, judgement->events.count - 1)];
+    prefetch_span(&judgement->runs[later.job], sizeof(RecordedRun));
     cursor->next++;
     *sign = 2 * event.starts - 1;
     return run;
