@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 enum {
-    HUGE_PAGE = 2 << 20,
     MALLOC_HEADER = 64 /* at most */
 };
 

@@ -42,6 +42,10 @@ typedef VEC(uint32_t) IdList;
 
 void *vec_grow(void *items, uint32_t *capacity, uint32_t wanted, size_t item_size);
 
+enum {
+    HUGE_PAGE = 2 << 20
+};
+
 /* Zeroed memory for an array with an element for each job, on huge pages where the system has them: at a
  * million jobs, page faults otherwise cost as much as the scheduler. Free it with g_free. */
 void *big_array_new(size_t count, size_t item_size);

@@ -2,6 +2,7 @@
 
 #include "core/base/memory_cap.h"
 #include "core/base/parse.h"
+#include "core/base/prefault.h"
 #include "core/policy/accounting.h"
 #include "sim/bind/accounting.h"
 #include "sim/bind/dependencies.h"
@@ -185,9 +186,8 @@ static void rare_jobs_add(Binding *binding, const Job *job, const RareOptions *r
     }
 }
 
-static bool job_bind(Binding *binding, uint32_t source, GError **error) {
+static inline bool job_bind(Binding *binding, const Job *job, GError **error) {
     Model *model = binding->binder->model;
-    const Job *job = &model->workload->jobs.items[source];
     const JobDetails *details = workload_details(model->workload, job);
     RequestLine *line = &binding->lines[job->request];
     QueueDemand *demand = line_demand(binding->binder, line, details, error);
@@ -205,7 +205,7 @@ static bool job_bind(Binding *binding, uint32_t source, GError **error) {
     *bound = (BoundJob){.submit = job->submit,
                         .duration = job->duration,
                         .limit = limit != NEVER ? limit : demand->default_limit,
-                        .source = source,
+                        .source = (uint32_t)(job - model->workload->jobs.items),
                         .class_id = class_id,
                         .mem_mib = demand->mem_mib ? demand->mem_mib : details->mem_mib};
     times_settle(model, job, line->estimate != NEVER ? line->estimate : details->estimate, bound);
@@ -238,13 +238,19 @@ static bool jobs_bind(Binding *binding, GError **error) {
     const Time opening = scenario->initial_recorded ? measure_opening(&scenario->measure, workload) : NEVER;
     binding->recorded_until = opening != NEVER ? opening : -1;
 
-    bool sorted = true;
-    for (uint32_t source = 0; source < workload->jobs.count; source++) {
-        if (!job_bind(binding, source, error))
-            return false;
-        sorted &=
-            source == 0 || workload->jobs.items[source - 1].submit <= workload->jobs.items[source].submit;
+    Prefault prefault;
+    prefault_begin(&prefault, binding->jobs, (uint32_t)count, sizeof(BoundJob));
+    bool bound = true, sorted = true;
+    Time last_submit = 0;
+    for (const Job *job = workload->jobs.items, *end = job + workload->jobs.count; bound && job < end;
+         job++) {
+        bound = job_bind(binding, job, error);
+        sorted &= last_submit <= job->submit;
+        last_submit = job->submit;
     }
+    prefault_end(&prefault);
+    if (!bound)
+        return false;
     if (!sorted)
         jobs_sort(binding->jobs, model->job_count);
     model->extras = binding->extras.items;

@@ -1,4 +1,5 @@
 /* The clock: the steps of an instant, and when the next one is. */
+#include "core/base/prefault.h"
 #include "sim/engine/follower.h"
 #include "sim/engine/hosts.h"
 #include "sim/engine/jobs.h"
@@ -136,6 +137,8 @@ static void gauges_read(Engine *engine) {
 
 void engine_run(Engine *engine) {
     const Time first_submit = engine->model->job_count > 0 ? engine->model->jobs[0].submit : 0;
+    Prefault prefault;
+    prefault_begin(&prefault, engine->outcomes, engine->model->job_count, sizeof(Outcome));
     hosts_init(engine, first_submit);
     windows_init(engine, first_submit);
     while (!engine->halted) {
@@ -154,6 +157,7 @@ void engine_run(Engine *engine) {
             break;
         engine->now = next;
     }
+    prefault_end(&prefault);
 }
 
 void engine_halt(Engine *engine) {
