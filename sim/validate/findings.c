@@ -39,8 +39,7 @@ static void hypotheses_init(Hypotheses *hypotheses, const Judgement *judgement) 
     *hypotheses = (Hypotheses){.judgement = judgement,
                                .weights = big_array_new(jobs, sizeof(uint32_t)),
                                .first_favour = big_array_new(jobs + 1, sizeof(uint32_t)),
-                               .favours = big_array_new(favours + 1, sizeof(uint32_t)),
-                               .keys = big_array_new(favours + 1, sizeof(uint32_t))};
+                               .favours = big_array_new(favours + 1, sizeof(uint32_t))};
     uint32_t all = 0;
     for (JobId job = 0; job < jobs; job++) {
         const JobId under = filed_under(judgement, job);
@@ -71,7 +70,6 @@ static void hypotheses_clear(Hypotheses *hypotheses) {
     g_free(hypotheses->favoured.items);
     g_free(hypotheses->first_favour);
     g_free(hypotheses->favours);
-    g_free(hypotheses->keys);
     g_free(hypotheses->all.items);
 }
 
@@ -251,29 +249,78 @@ static json_t *finding_json(const Judgement *judgement, const Finding *finding) 
     return object;
 }
 
-static void *suppose_later_rules(void *hypotheses) {
-    suppose_outages(hypotheses);
-    suppose_orders(hypotheses);
-    suppose_timings(hypotheses);
+/* ---- In the background ---- */
+
+/* A copy that can be used beside the judgement, since it has an arena of its own. That lasts as long. */
+static Judgement judgement_aside(const Judgement *judgement) {
+    Judgement copy = *judgement;
+    copy.arena = arena_own(judgement->arena, arena_new(), (GDestroyNotify)arena_free);
+    return copy;
+}
+
+typedef struct {
+    void (*suppose)(Hypotheses *hypotheses);
+    Judgement judgement;
+    Hypotheses hypotheses;
+    Background background;
+} Supposing;
+
+static void *supposing_run(void *context) {
+    Supposing *supposing = context;
+    g_autofree uint32_t *keys = big_array_new(supposing->judgement.favours.count, sizeof *keys);
+    supposing->hypotheses.judgement = &supposing->judgement;
+    supposing->hypotheses.keys = keys;
+    supposing->suppose(&supposing->hypotheses);
     return NULL;
 }
 
-/* Half of them are tried in the background, with copies of all that they write to. */
+/* Other threads take the kinds from the first, and this one from the last. */
 static void suppose_rules(Hypotheses *hypotheses) {
-    Judgement judgement = *hypotheses->judgement;
-    judgement.arena = arena_own(judgement.arena, arena_new(), (GDestroyNotify)arena_free);
-    g_autofree uint32_t *keys = big_array_new(judgement.favours.count + 1, sizeof *keys);
-    Hypotheses later = *hypotheses;
-    later.judgement = &judgement;
-    later.keys = keys;
-    Background supposing;
-    background_begin(&supposing, suppose_later_rules, &later, judgement.model->job_count);
-    suppose_limits(hypotheses);
-    suppose_windows(hypotheses);
-    background_finish(&supposing);
-    VEC_EACH (hypothesis, &later.all)
-        *vec_add(&hypotheses->all) = *hypothesis;
-    g_free(later.all.items);
+    const Judgement *judgement = hypotheses->judgement;
+    Supposing kinds[] = {{.suppose = suppose_limits},
+                         {.suppose = suppose_windows},
+                         {.suppose = suppose_outages},
+                         {.suppose = suppose_orders},
+                         {.suppose = suppose_timings}};
+    for (Supposing *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        kind->judgement = judgement_aside(judgement);
+        kind->hypotheses = *hypotheses;
+        background_begin(&kind->background, supposing_run, kind, judgement->model->job_count);
+    }
+    for (size_t left = G_N_ELEMENTS(kinds); left > 0; left--)
+        background_finish(&kinds[left - 1].background);
+    for (Supposing *kind = kinds; kind < kinds + G_N_ELEMENTS(kinds); kind++) {
+        VEC_EACH (hypothesis, &kind->hypotheses.all)
+            *vec_add(&hypotheses->all) = *hypothesis;
+        g_free(kind->hypotheses.all.items);
+    }
+}
+
+typedef struct {
+    Judgement judgement;
+    const Finding *finding;
+    Background background;
+} Describing;
+
+static void *describing_run(void *context) {
+    const Describing *describing = context;
+    return finding_json(&describing->judgement, describing->finding);
+}
+
+/* Of those that have jobs. They are shared out in the same way. */
+static json_t *findings_describe(const Findings *findings) {
+    g_autofree Describing *all = g_new(Describing, findings->findings.count);
+    Describing *end = all;
+    VEC_EACH (finding, &findings->findings)
+        if (finding->jobs.count > 0) {
+            *end = (Describing){judgement_aside(findings->judgement), .finding = finding};
+            background_begin(&end->background, describing_run, end, findings->judgement->model->job_count);
+            end++;
+        }
+    json_t *list = json_array();
+    while (end > all)
+        json_array_insert_new(list, 0, background_finish(&(--end)->background));
+    return list;
 }
 
 json_t *findings_json(const Judgement *judgement) {
@@ -289,12 +336,9 @@ json_t *findings_json(const Judgement *judgement) {
     hypotheses_clear(&hypotheses);
 
     qsort(findings.findings.items, findings.findings.count, sizeof(Finding), largest_first);
-    json_t *list = json_array();
-    VEC_EACH (finding, &findings.findings) {
-        if (finding->jobs.count > 0)
-            json_array_append_new(list, finding_json(judgement, finding));
+    json_t *list = findings_describe(&findings);
+    VEC_EACH (finding, &findings.findings)
         g_free(finding->jobs.items);
-    }
     g_free(findings.findings.items);
     return list;
 }

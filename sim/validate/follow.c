@@ -115,8 +115,11 @@ void judgement_follow(Judgement *judgement, Trial *trial) {
     const Scenario *scenario = judgement->model->scenario;
     for (uint32_t queue = 0; queue < scenario->queue_count; queue++)
         follower.reserves |= scenario->queues[queue].reserve > 0;
-    const Record record = {&follower, starts, ends,  judgement->by_start, job_prefetch, hosts_of,
-                           asks,      judged, forced};
+    const Record record = {&follower,    starts,
+                           ends,         judgement->by_start,
+                           job_prefetch, exec_hosts_any_known(judgement->hosts) ? hosts_of : NULL,
+                           asks,         judged,
+                           forced};
     trial->record = &record;
     trial_replay(trial, NULL, 0);
     trial->record = NULL;

@@ -177,13 +177,17 @@ static double usage_advance(Usage *usage, Time to, double memory) {
     return usage->used;
 }
 
-static void usage_signs(const Orders *orders, int8_t *signs) {
+/* Gives up, and returns false, once too many passers had used more for the rest to make a rule. */
+static bool usage_signs(const Orders *orders, int8_t *signs) {
     const Judgement *judgement = orders->judgement;
     const NameId *users = judgement->groups[BY_USER];
     const Time span = judgement->runs[judgement->by_end[judgement->model->job_count - 1]].end -
                       judgement->model->jobs[0].submit;
     const double memory = (double)CLAMP(span / 10, SECOND, DAY);
     g_autofree Usage *usages = g_new0(Usage, names_count(judgement->names[BY_USER]));
+    uint32_t passed = 0, against = 0;
+    for (uint32_t i = 0; i < judgement->favours.count; i++)
+        passed += orders->passers[i] != NO_ID;
     RecordCursor cursor = {0};
     for (uint32_t i = 0; i < judgement->favours.count; i++) {
         const Favour *favour = favour_at(judgement, i);
@@ -196,7 +200,11 @@ static void usage_signs(const Orders *orders, int8_t *signs) {
         if (orders->passers[i] != NO_ID)
             signs[i] = sign_of(usage_advance(&usages[users[favour->job]], favour->at, memory) -
                                usage_advance(&usages[users[orders->passers[i]]], favour->at, memory));
+        against += signs[i] < 0;
+        if (passed - against < LEAST_AGREEMENT * passed)
+            return false;
     }
+    return true;
 }
 
 static void directions_suppose(const Orders *orders) {
@@ -227,10 +235,8 @@ static void directions_suppose(const Orders *orders) {
             signs[i] = sign_of(run_size(judgement, &judgement->runs[favour_at(judgement, i)->job]) -
                                run_size(judgement, &judgement->runs[orders->passers[i]]));
     direction_suppose(orders, signs, &smaller, &larger);
-    if (names_count(judgement->names[BY_USER]) > 2) {
-        usage_signs(orders, signs);
+    if (names_count(judgement->names[BY_USER]) > 2 && usage_signs(orders, signs))
         direction_suppose(orders, signs, &fair, NULL);
-    }
 }
 
 void suppose_orders(Hypotheses *hypotheses) {
