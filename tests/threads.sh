@@ -5,9 +5,10 @@
 set -eu
 
 program=$(realpath "$1")
+tests=$(realpath "$(dirname "$0")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-cp -R "$(dirname "$0")/../docs/examples/." "$scratch"
+cp -R "$tests/../docs/examples/." "$scratch"
 cd "$scratch"
 
 # GLib's own allocator has locks that the sanitizer does not see.
@@ -45,7 +46,9 @@ study sweep site.yaml --vary seed=1..4 --replications 2 --db all.db
 study check site.yaml training.yaml --baseline gate.json --update --replications 2
 study fill notebooks.yaml --set $few --vary scheduler.placement=fgd,random --replications 2
 
-# A long trace has its history measured, and is replayed and explained for `validate`, in the background.
-awk 'BEGIN { print "submit,start,duration,cpus,user"
-    for (job = 0; job < 200000; job++) print 10 * job "," 10 * job + job % 7 * 30 ",25,1,u" job % 3 }' >long.csv
-"$program" validate --trace long.csv --set 'cluster.pools.cpu={type: {cores_per_socket: 8}}' >/dev/null
+# A long trace has its jobs counted and its history measured, and is replayed and explained for `validate`, in the background.
+awk -f "$tests/fixtures/long_trace.awk" >long.csv
+for command in run validate; do
+    echo "$command long.csv"
+    "$program" $command --trace long.csv --set 'cluster.pools.n={type: {cores_per_socket: 8, gpus: 1}}' >/dev/null
+done

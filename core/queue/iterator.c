@@ -3,13 +3,13 @@
 void iterator_init(QueueIterator *iterator, PendingQueue *queue) {
     const size_t most = (size_t)2 * queue->model->class_count;
     *iterator = (QueueIterator){.queue = queue,
-                                .cursors = g_aligned_alloc(most, sizeof(Cursor), _Alignof(Cursor)),
+                                .cursors = g_new(Cursor, most),
                                 .heap = g_new(Cursor *, most),
                                 .passed = g_new0(Passed, queue->order->accounts.count)};
 }
 
 void iterator_clear(QueueIterator *iterator) {
-    g_aligned_free(iterator->cursors);
+    g_free(iterator->cursors);
     g_free(iterator->heap);
     g_free(iterator->passed);
 }
@@ -129,10 +129,7 @@ static void eq_step(QueueIterator *iterator) {
 /* The next job of a subqueue's cursor, or NULL. */
 static inline const TreeNode *cursor_find(const Forest *forest, const Cursor *cursor) {
     const EqClass *eq = cursor->eq;
-    const Skip skip = eq->never_skipped ? NO_SKIP
-                                        : (Skip){{eq->skip.full.mem, 0},
-                                                 {eq->skip.refused.mem, eq->skip.refused.estimate},
-                                                 {cursor->limited.mem, cursor->limited.estimate}};
+    const Skip skip = eq->never_skipped ? NO_SKIP : (Skip){eq->skip.full, eq->skip.refused, cursor->limited};
     const TreeNode *found = &forest->nodes[cursor->found];
     if (cursor->found && !skip_has(&skip, found->mem, found->estimate))
         return found;
@@ -160,12 +157,10 @@ JobId iterator_next(QueueIterator *iterator, Free most) {
             cursor_drop_first(iterator);
             continue;
         }
-        const SortKey before = cursor->key;
         cursor->key = eq->moves
                           ? pending_drifted(queue, eq, node->key) + pending_common_terms(queue, subqueue)
                           : node->key;
-        if (cursor->key != before)
-            cursor_sink(iterator, cursor);
+        cursor_sink(iterator, cursor);
         if (iterator->heap[0] == cursor) {
             cursor->from = node->key + 1;
             cursor->found = 0;

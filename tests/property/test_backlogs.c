@@ -70,3 +70,9 @@ Test(backlogs, slot_reservation) {
 Test(backlogs, scores) {
     backlogs_agree("scheduler: {backfill: easy, placement: <fgd;dot-product;gpu-packing>}\n" PLAIN_QUEUES);
 }
+
+/* Each equivalence class then has a subqueue for each user, and the iterator merges them. */
+Test(backlogs, limits_for_each_user) {
+    backlogs_agree("scheduler: {backfill: easy, order: <fifo;fifo;sjf;fairshare>}\n"
+                   "limits: [{per_user: all, gpus: <32;64>}]\n" PLAIN_QUEUES);
+}

@@ -159,3 +159,16 @@ Test(metrics, history_is_measured_as_the_simulation_is) {
     expect_figures(near, "history.utilization=0.2475 history.start_error_s.max=1");
     cr_assert(json_array_size(summary_get(near, "warnings")) == 0);
 }
+
+Test(metrics, of_a_trace_that_is_counted_while_it_runs) {
+    const json_t *summary = shell_json(
+        "awk -f '" SOURCE_DIR
+        "/tests/fixtures/long_trace.awk' >long.csv && gpuqsim run --trace long.csv --json "
+        "--set 'cluster.pools.n={type: {cores_per_socket: 8, gpus: 1}}' --set measure.to=last_end");
+    expect_figures(summary, "jobs.done=210000 jobs.waited=140000 wait_s.mean=4.6666667 wait_s.p50=6 "
+                            "held_s.mean=1 jct_s.mean=15.6666667 gpu.allocated_s=1400000");
+    expect_figures(summary, "by_user.ann.gpu.allocated_s=700000 by_user.bo.gpu.allocated_s=350000 "
+                            "by_user.cy.gpu.allocated_s=350000 by_user.cy.wait_s.mean=8");
+    expect_figures(summary,
+                   "history.jobs=210000 history.wait_s.mean=10 history.start_error_s.mean=5.3333333");
+}
