@@ -388,7 +388,7 @@ bool distribution_is_relative(const Distribution *distribution) {
     return distribution->relative;
 }
 
-double distribution_draw_exact(const Distribution *distribution, uint64_t key) {
+double distribution_draw(const Distribution *distribution, uint64_t key) {
     const double value = distribution->family->draw(distribution, &(gsl_rng){&keyed_rng, &key});
     if (distribution->family->listed)
         return value;
@@ -397,11 +397,7 @@ double distribution_draw_exact(const Distribution *distribution, uint64_t key) {
                                          : distribution->least;
 }
 
-bool distribution_draw(const Distribution *distribution, uint64_t key, int64_t *value) {
-    const double exact = distribution_draw_exact(distribution, key);
-    if (isnan(exact))
-        return false;
-    const double step = distribution->shares && exact > MILLI ? MILLI : distribution->step;
-    *value = (int64_t)(distribution->family->listed ? exact : rint(exact / step) * step);
-    return true;
+int64_t distribution_round(const Distribution *distribution, double drawn) {
+    const double step = distribution->shares && drawn > MILLI ? MILLI : distribution->step;
+    return (int64_t)(distribution->family->listed ? drawn : rint(drawn / step) * step);
 }

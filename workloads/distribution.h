@@ -14,8 +14,8 @@ const Distribution *distribution_read(Arena *arena, const Node *node, Field fiel
 /* Whether it was given `times: duration`, so that a draw is a factor in thousandths. */
 bool distribution_is_relative(const Distribution *distribution);
 
-/* One value in the field's unit, which depends only on `key`. False if the draw is an empty choice. */
-bool distribution_draw(const Distribution *distribution, uint64_t key, int64_t *value);
+/* One value in the field's unit, which depends only on `key`; NAN if the draw is an empty choice. */
+double distribution_draw(const Distribution *distribution, uint64_t key);
 
-/* The same, not rounded, for values that are summed; NAN if it is empty. */
-double distribution_draw_exact(const Distribution *distribution, uint64_t key);
+/* What a job is given for a draw that is not empty. */
+int64_t distribution_round(const Distribution *distribution, double drawn);

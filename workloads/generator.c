@@ -130,17 +130,54 @@ static Time multiple_of(Time duration, int64_t thousandths) {
     return (Time)MIN(ceil((double)duration * (double)thousandths / MILLI), (double)TIME_MAX);
 }
 
-ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
+/* One field's draws for some of the jobs. */
+typedef struct {
+    const Distribution *distribution;
+    uint64_t stream;
+    Field field;
+    int64_t from, to;
+    double *values; /* by job */
+} Column;
+
+static void *column_draw(void *context) {
+    const Column column = *(const Column *)context;
+    for (int64_t job = column.from; job < column.to; job++)
+        column.values[job] =
+            distribution_draw(column.distribution, random_stream_bits(column.stream, job, column.field));
+    return NULL;
+}
+
+static Column column_new(const Generator *generator, const Distribution *distribution, Field field) {
+    return (Column){distribution,    generator->stream,
+                    field,           0,
+                    generator->jobs, big_array_new((size_t)generator->jobs, sizeof(double))};
+}
+
+/* They mostly cost more than the other fields together, so half are drawn in the background. */
+static double *draw_durations(const Generator *generator) {
+    Column first = column_new(generator, generator->fields[FIELD_DURATION], FIELD_DURATION), second = first;
+    first.to = second.from = generator->jobs / 2;
+    Background drawing;
+    background_begin(&drawing, column_draw, &second, (uint32_t)generator->jobs);
+    column_draw(&first);
+    background_finish(&drawing);
+    return first.values;
+}
+
+ROW_LOOP static bool draw_jobs(const Generator *generator, const double *durations, GError **error) {
     for (int64_t job = 0; job < generator->jobs; job++) {
         Record record;
         record_clear(&record);
         record_set(&record, FIELD_SUBMIT, 0);
         for (FieldSet left = generator->drawn; left; left &= left - 1) {
             const Field field = field_first(left);
-            int64_t value;
-            if (!distribution_draw(generator->fields[field],
-                                   random_stream_bits(generator->stream, job, field), &value))
+            const double drawn = field == FIELD_DURATION
+                                     ? durations[job]
+                                     : distribution_draw(generator->fields[field],
+                                                         random_stream_bits(generator->stream, job, field));
+            if (isnan(drawn))
                 continue;
+            int64_t value = distribution_round(generator->fields[field], drawn);
             if (distribution_is_relative(generator->fields[field]))
                 value = multiple_of(final_duration(generator->intake, &record), value);
             record_set(&record, field, value);
@@ -149,16 +186,6 @@ ROW_LOOP static bool draw_jobs(const Generator *generator, GError **error) {
             return false;
     }
     return true;
-}
-
-/* Gives an array of the time from each job to the next. */
-static void *draw_gaps(void *context) {
-    const Generator generator = *(const Generator *)context;
-    double *gaps = big_array_new((size_t)generator.jobs, sizeof *gaps);
-    for (int64_t job = 0; job < generator.jobs; job++)
-        gaps[job] = distribution_draw_exact(generator.interarrival,
-                                            random_stream_bits(generator.stream, job, FIELD_SUBMIT));
-    return gaps;
 }
 
 /* By how much to stretch the gaps so that the jobs that were drawn, not just their expectation, offer the
@@ -203,11 +230,15 @@ bool generator_run(Intake *intake, const Node *spec, uint64_t seed, GError **err
     intake->workload->generated = true;
     if (!merged || !read_spec(&generator, arena, merged, error))
         return false;
+    g_autofree double *durations =
+        generator.drawn & FIELD_BIT(FIELD_DURATION) ? draw_durations(&generator) : NULL;
     if (!generator.interarrival)
-        return draw_jobs(&generator, error);
+        return draw_jobs(&generator, durations, error);
+    Column column = column_new(&generator, generator.interarrival, FIELD_SUBMIT);
+    g_autofree double *gaps = column.values; /* from each job to the next */
     Background drawing;
-    background_begin(&drawing, draw_gaps, &generator, (uint32_t)generator.jobs);
-    const bool drawn = draw_jobs(&generator, error);
-    g_autofree double *gaps = background_finish(&drawing);
+    background_begin(&drawing, column_draw, &column, (uint32_t)generator.jobs);
+    const bool drawn = draw_jobs(&generator, durations, error);
+    background_finish(&drawing);
     return drawn && draw_arrivals(&generator, gaps, error);
 }
