@@ -171,7 +171,7 @@ ROW_LOOP static bool draw_jobs(const Generator *generator, const double *duratio
         record_set(&record, FIELD_SUBMIT, 0);
         for (FieldSet left = generator->drawn; left; left &= left - 1) {
             const Field field = field_first(left);
-            const double drawn = field == FIELD_DURATION
+            const double drawn = durations && field == FIELD_DURATION
                                      ? durations[job]
                                      : distribution_draw(generator->fields[field],
                                                          random_stream_bits(generator->stream, job, field));

@@ -53,6 +53,7 @@ typedef struct {
 
 typedef struct Follower Follower;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): see `now` */
 struct Engine {
     const Model *model;
     const Scenario *scenario;
