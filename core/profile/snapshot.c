@@ -85,12 +85,12 @@ void snapshot_seek(Snapshot *snapshot, Time horizon) {
     snapshot->horizon = horizon;
     while (snapshot_last_end(snapshot) > horizon) {
         const Running *running = running_set_slot(snapshot->jobs, heap_pop(&snapshot->ended));
-        heap_set(&snapshot->running, running->slot, running->planned_end);
+        job_file(snapshot, running);
         state_apply(snapshot, running);
     }
     while (snapshot_next_end(snapshot) <= horizon) {
         const Running *running = running_set_slot(snapshot->jobs, heap_pop(&snapshot->running));
-        heap_set(&snapshot->ended, running->slot, -running->planned_end);
+        job_file(snapshot, running);
         state_release(snapshot, running);
     }
 }

@@ -31,10 +31,10 @@ typedef struct {
     Time end;      /* of its last run; NEVER if it has not run */
     Time wait;     /* all the time up to `end` in which it was eligible and pending */
     NameId reason; /* for engine_reason; NO_NAME if it is done */
-    uint32_t restarts : 22;
-    uint32_t has_history : 1; /* the engine keeps more about it */
+    uint32_t restarts : 23;
     uint32_t was_suspended : 1;
-    uint32_t state : 8; /* a JobState */
+    uint32_t state : 7;       /* a JobState */
+    uint32_t has_history : 1; /* the engine keeps more about it */
 } Outcome;
 
 typedef enum {

@@ -21,7 +21,7 @@ static inline void job_become(Engine *engine, JobId job, JobState state, const c
     engine->gauges.pending += (state == JOB_PENDING) - (before == JOB_PENDING);
     engine->gauges.running += (state == JOB_RUNNING) - (before == JOB_RUNNING);
     engine->last_progress = engine->now;
-    outcome->state = (uint8_t)state;
+    outcome->state = state & INT8_MAX;
     outcome->reason = reason ? names_intern_text(engine->reasons, reason) : NO_NAME;
     if (engine->dependencies)
         dependencies_note(engine->dependencies, job, before, state);
